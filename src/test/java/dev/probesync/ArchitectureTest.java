@@ -32,7 +32,7 @@ class ArchitectureTest {
                 "model   |                                |",
                 "plan    | model                          |",
                 "kube    | model                          | io.fabric8 tools.jackson com.fasterxml.jackson org.snakeyaml org.slf4j com.google.common",
-                "compute | model                          | com.google io.github.resilience4j",
+                "compute | model                          | com.google.api com.google.auth com.google.cloud com.google.common com.google.protobuf io.github.resilience4j tools.jackson",
                 "verify  | model                          | org.apache.hc com.google.common javax.net",
                 "sync    | model plan kube compute verify |",
                 "daemon  | model sync kube                | io.micrometer org.slf4j com.sun.net.httpserver",

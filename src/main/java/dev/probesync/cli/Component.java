@@ -8,10 +8,11 @@ import dev.probesync.report.Encoding;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.stream.Stream;
+import tools.jackson.databind.node.ArrayNode;
+import tools.jackson.databind.node.JsonNodeFactory;
+import tools.jackson.databind.node.ObjectNode;
 
 /** Writes emitted objects as a kustomize component: new objects as resources, edits to the user's as patches. */
 final class Component {
@@ -41,18 +42,19 @@ final class Component {
             List<String> files = names(folder).stream()
                     .filter(name -> !name.equals("kustomization.yaml"))
                     .toList();
-            Map<String, Object> component = new LinkedHashMap<>();
-            component.put("apiVersion", "kustomize.config.k8s.io/v1alpha1");
-            component.put("kind", "Component");
-            component.put(
-                    "resources",
-                    files.stream().filter(name -> !name.endsWith(PATCH)).toList());
-            component.put(
-                    "patches",
-                    files.stream()
-                            .filter(name -> name.endsWith(PATCH))
-                            .map(name -> Map.of("path", name))
-                            .toList());
+            ObjectNode component = JsonNodeFactory.instance
+                    .objectNode()
+                    .put("apiVersion", "kustomize.config.k8s.io/v1alpha1")
+                    .put("kind", "Component");
+            ArrayNode resources = component.putArray("resources");
+            ArrayNode patches = component.putArray("patches");
+            for (String name : files) {
+                if (name.endsWith(PATCH)) {
+                    patches.addObject().put("path", name);
+                } else {
+                    resources.add(name);
+                }
+            }
             Files.writeString(index, HEADER + Encoding.yaml(component));
         } catch (IOException e) {
             throw new Failure(Failure.Kind.SETUP, "Cannot write to " + folder + " (" + e + ").", e);

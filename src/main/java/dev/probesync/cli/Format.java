@@ -7,7 +7,8 @@ import dev.probesync.report.Sarif;
 import dev.probesync.report.Style;
 import dev.probesync.report.Table;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.json.JsonMapper;
+import tools.jackson.databind.node.ObjectNode;
 
 /** How results are printed. */
 enum Format {
@@ -24,8 +25,8 @@ enum Format {
         if (this == SARIF) {
             return Encoding.json(Sarif.of(results, Main.version()));
         }
-        Map<String, @Nullable Object> data = Data.of(results);
-        data.putAll(extra);
+        ObjectNode data = Data.of(results);
+        extra.forEach((name, value) -> data.set(name, JsonMapper.shared().valueToTree(value)));
         return this == JSON ? Encoding.json(data) : Encoding.yaml(data);
     }
 }

@@ -5,8 +5,6 @@ import static java.util.Objects.requireNonNullElse;
 import com.google.api.client.http.HttpResponseException;
 import com.google.api.gax.rpc.ApiException;
 import com.google.api.gax.rpc.StatusCode;
-import com.google.gson.JsonElement;
-import com.google.gson.JsonObject;
 import dev.probesync.model.Calls;
 import dev.probesync.model.Failure;
 import dev.probesync.model.Text;
@@ -25,6 +23,7 @@ import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import tools.jackson.databind.JsonNode;
 
 /** Every call to Compute goes through here: one rate limit, jittered retries, one breaker, and errors in plain words. */
 final class Guard {
@@ -113,17 +112,10 @@ final class Guard {
                     e);
         }
         int code = response.getStatusCode();
-        JsonObject error =
-                Resources.object(requireNonNullElse(response.getContent(), "")).get("error") instanceof JsonObject body
-                        ? body
-                        : new JsonObject();
-        String said = Text.shorten(Resources.text(error, "message"), 300);
-        JsonElement first = error.get("errors") != null
-                        && error.get("errors").isJsonArray()
-                        && !error.getAsJsonArray("errors").isEmpty()
-                ? error.getAsJsonArray("errors").get(0)
-                : null;
-        String reason = first instanceof JsonObject detail ? Resources.text(detail, "reason") : "";
+        JsonNode error =
+                Resources.json(requireNonNullElse(response.getContent(), "")).path("error");
+        String said = Text.shorten(error.path("message").asString(""), 300);
+        String reason = error.at("/errors/0/reason").asString("");
         if (code == 403 && !PASSING.contains(reason)) {
             Matcher named = PERMISSION.matcher(said);
             boolean found = named.find();

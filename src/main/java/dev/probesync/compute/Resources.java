@@ -2,10 +2,6 @@ package dev.probesync.compute;
 
 import static java.util.Objects.requireNonNullElse;
 
-import com.google.gson.JsonObject;
-import com.google.gson.JsonParseException;
-import com.google.gson.JsonParser;
-import com.google.gson.JsonPrimitive;
 import com.google.protobuf.Descriptors.FieldDescriptor;
 import com.google.protobuf.Message;
 import dev.probesync.model.BackendService;
@@ -24,6 +20,10 @@ import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import tools.jackson.core.JacksonException;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.json.JsonMapper;
+import tools.jackson.databind.node.MissingNode;
 
 /** Between Compute's messages and the model. */
 final class Resources {
@@ -100,7 +100,9 @@ final class Resources {
     }
 
     static BackendService backendService(com.google.cloud.compute.v1.BackendService message) {
-        String[] name = text(object(message.getDescription()), "kubernetes.io/service-name")
+        String[] name = json(message.getDescription())
+                .path("kubernetes.io/service-name")
+                .asString("")
                 .split("/", -1);
         ComputeId check = null;
         if (message.getHealthChecksCount() > 0) {
@@ -154,16 +156,12 @@ final class Resources {
         return link.substring(link.lastIndexOf('/') + 1);
     }
 
-    /** Empty unless the text is a JSON object. */
-    static JsonObject object(String text) {
+    /** Missing unless the text is JSON. */
+    static JsonNode json(String text) {
         try {
-            return JsonParser.parseString(text) instanceof JsonObject object ? object : new JsonObject();
-        } catch (JsonParseException e) {
-            return new JsonObject();
+            return JsonMapper.shared().readTree(text);
+        } catch (JacksonException e) {
+            return MissingNode.getInstance();
         }
-    }
-
-    static String text(JsonObject object, String field) {
-        return object.get(field) instanceof JsonPrimitive value ? value.getAsString() : "";
     }
 }

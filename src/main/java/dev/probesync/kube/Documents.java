@@ -1,6 +1,5 @@
 package dev.probesync.kube;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.probesync.model.BackendConfig;
@@ -34,7 +33,7 @@ public final class Documents {
      * @param patch the change alone, for kustomize; null for a new object
      */
     public record Document(
-            String name, Object whole, @Nullable Object patch) {}
+            String name, JsonNode whole, @Nullable JsonNode patch) {}
 
     private final Origin origin;
 
@@ -172,9 +171,6 @@ public final class Documents {
         String file = Stream.of(ref.namespace(), ref.name(), Json.text(whole, "kind"))
                 .filter(part -> !part.isEmpty())
                 .collect(Collectors.joining("_"));
-        return new Document(
-                file.toLowerCase(Locale.ROOT).replaceAll("[^-\\w.]", "_"),
-                requireNonNull(Json.plain(whole)),
-                patch == null ? null : Json.plain(patch));
+        return new Document(file.toLowerCase(Locale.ROOT).replaceAll("[^-\\w.]", "_"), whole, patch);
     }
 }

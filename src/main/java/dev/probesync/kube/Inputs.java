@@ -13,8 +13,10 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.snakeyaml.engine.v2.api.YamlUnicodeReader;
@@ -25,13 +27,16 @@ import tools.jackson.databind.JsonNode;
 /** Turns files, folders and standard input into documents. */
 final class Inputs {
     static final int MOST_BYTES = 128 << 20;
+    private static final int MOST_DOCUMENTS = 500_000;
 
     private static final Pattern JSON = Pattern.compile("\\s*(\\[\\s*)?\\{\\s*\"");
+
+    private static final Pattern SEPARATOR = Pattern.compile("---(?![^\\s#])");
 
     private record Piece(String file, int line, String text) {}
 
     private final List<Piece> pieces = new ArrayList<>();
-    private long room = MOST_BYTES;
+    private final AtomicLong room = new AtomicLong(MOST_BYTES);
 
     private Inputs() {}
 
@@ -43,7 +48,8 @@ final class Inputs {
         List<Supplier<List<T>>> results = inputs.pieces.parallelStream()
                 .<Supplier<List<T>>>map(piece -> {
                     try {
-                        List<T> mapped = parse(piece).stream().flatMap(mapping).toList();
+                        List<T> mapped =
+                                inputs.parse(piece).stream().flatMap(mapping).toList();
                         return () -> mapped;
                     } catch (Failure failure) {
                         return () -> {
@@ -65,7 +71,7 @@ final class Inputs {
             if (!Files.exists(root)) {
                 throw new Failure(Failure.Kind.SETUP, name + ": no such file or folder.");
             }
-            for (Path file : Files.isDirectory(root) ? manifestsIn(root) : List.of(root)) {
+            for (Path file : Files.isDirectory(root) ? Folders.manifestsIn(root) : List.of(root)) {
                 try (InputStream in = Files.newInputStream(file)) {
                     split(file.normalize().toString(), in);
                 }
@@ -75,19 +81,9 @@ final class Inputs {
         }
     }
 
-    private static List<Path> manifestsIn(Path folder) throws IOException {
-        try (Stream<Path> files = Files.walk(folder.resolve("."))) {
-            return files.filter(file -> file.toString().matches("(?i).*\\.(ya?ml|json)") && Files.isRegularFile(file))
-                    .filter(file -> !folder.relativize(file).toString().matches("(.*[/\\\\])?\\.[^.].*"))
-                    .sorted()
-                    .toList();
-        }
-    }
-
     private void split(String file, InputStream in) throws IOException {
-        byte[] bytes = in.readNBytes((int) room + 1);
-        room -= bytes.length;
-        if (room < 0) {
+        byte[] bytes = in.readNBytes(room.intValue() + 1);
+        if (room.addAndGet(-bytes.length) < 0) {
             throw new Failure(
                     Failure.Kind.SETUP,
                     file + ": the input is larger than " + (MOST_BYTES >> 20)
@@ -105,26 +101,38 @@ final class Inputs {
         int start = 0;
         int line = 1;
         int startLine = 1;
+        Matcher separator = SEPARATOR.matcher(text);
         boolean directive = text.startsWith("%");
         for (int end = text.indexOf('\n'); end >= 0; end = text.indexOf('\n', end + 1)) {
             line++;
-            if (text.startsWith("---", end + 1)
-                    && (end + 4 == text.length() || Character.isWhitespace(text.charAt(end + 4)))
-                    && !directive) {
-                pieces.add(new Piece(file, startLine, text.substring(start, end + 1)));
+            if (separator.region(end + 1, text.length()).lookingAt() && !directive) {
+                keep(new Piece(file, startLine, text.substring(start, end + 1)));
                 start = end + 1;
                 startLine = line;
             }
             // A directive, such as %YAML, belongs to the document that follows it.
             directive = text.startsWith("%", end + 1) || (directive && !text.startsWith("---", end + 1));
         }
-        pieces.add(new Piece(file, startLine, text.substring(start)));
+        keep(new Piece(file, startLine, text.substring(start)));
+    }
+
+    private void keep(Piece piece) {
+        if (pieces.size() == MOST_DOCUMENTS) {
+            throw new Failure(
+                    Failure.Kind.SETUP,
+                    piece.file() + ": the input has more than " + MOST_DOCUMENTS
+                            + " documents, which is the limit. Check it in parts.");
+        }
+        pieces.add(piece);
     }
 
     /** JSON is told from YAML as kubectl does it, by how it starts: YAML forbids its tabs and its streams of objects. */
-    private static List<JsonNode> parse(Piece piece) {
+    private List<JsonNode> parse(Piece piece) {
         if (piece.line() > 1 || !JSON.matcher(piece.text()).lookingAt()) {
-            return Yaml.read(piece.file(), piece.line(), piece.text());
+            // To kubectl, a comment may follow the dashes with no space between, as Helm sometimes leaves it.
+            String text =
+                    piece.text().startsWith("---#") ? "--- " + piece.text().substring(3) : piece.text();
+            return Yaml.read(piece.file(), piece.line(), text, room);
         }
         List<JsonNode> documents = new ArrayList<>();
         try (JsonParser parser = Json.parser(piece.text())) {

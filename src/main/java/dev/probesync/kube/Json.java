@@ -7,9 +7,9 @@ import dev.probesync.model.PortRef;
 import dev.probesync.model.Source;
 import dev.probesync.model.Text;
 import java.io.InputStream;
+import java.math.BigDecimal;
 import java.time.Instant;
 import java.util.HashMap;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Predicate;
@@ -21,12 +21,13 @@ import tools.jackson.core.JsonToken;
 import tools.jackson.core.ObjectReadContext;
 import tools.jackson.core.json.JsonFactory;
 import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.json.JsonMapper;
 import tools.jackson.databind.node.ArrayNode;
 import tools.jackson.databind.node.JsonNodeFactory;
 import tools.jackson.databind.node.MissingNode;
 import tools.jackson.databind.node.ObjectNode;
 
-/** Reads JSON trees without an object mapper, whose start-up a short command would notice. */
+/** Reads JSON trees that know their lines and hold only the fields that matter, and reads values from them. */
 final class Json {
     static final JsonNodeFactory NODES = JsonNodeFactory.instance;
     private static final JsonFactory FACTORY = new JsonFactory();
@@ -111,38 +112,22 @@ final class Json {
                 yield array;
             }
             case VALUE_STRING -> NODES.stringNode(parser.getString());
-            case VALUE_NUMBER_INT, VALUE_NUMBER_FLOAT -> NODES.numberNode(parser.getDecimalValue());
+            case VALUE_NUMBER_INT -> NODES.numberNode(parser.getDecimalValue());
+            case VALUE_NUMBER_FLOAT -> number(parser.getDoubleValue());
             case VALUE_TRUE, VALUE_FALSE -> NODES.booleanNode(parser.getBooleanValue());
             default -> NODES.nullNode();
         };
     }
 
-    /** A tree from nested maps, lists and scalars. */
-    static JsonNode tree(Object value) {
-        if (value instanceof Map<?, ?> map) {
-            ObjectNode object = object();
-            map.forEach((name, field) -> object.set(name.toString(), tree(field)));
-            return object;
-        }
-        if (value instanceof List<?> list) {
-            return NODES.arrayNode().addAll(list.stream().map(Json::tree).toList());
-        }
-        return value instanceof Integer number ? NODES.numberNode(number) : NODES.stringNode(value.toString());
+    /** kubectl sends {@code 80.0} and {@code 8e1} as the whole number 80. */
+    static JsonNode number(double value) {
+        boolean whole = value == Math.rint(value) && Math.abs(value) < 1e18;
+        return whole ? NODES.numberNode(BigDecimal.valueOf((long) value)) : NODES.numberNode(value);
     }
 
-    /** The reverse of {@link #tree}. */
-    static @Nullable Object plain(JsonNode node) {
-        if (node.isObject()) {
-            Map<String, @Nullable Object> map = new LinkedHashMap<>();
-            node.properties().forEach(field -> map.put(field.getKey(), plain(field.getValue())));
-            return map;
-        }
-        if (node.isArray()) {
-            return node.valueStream().map(Json::plain).toList();
-        }
-        return node.isNumber()
-                ? node.numberValue()
-                : node.isBoolean() ? (Object) node.booleanValue() : node.isString() ? node.asString() : null;
+    /** A tree from nested maps, lists and scalars. */
+    static JsonNode tree(Object value) {
+        return JsonMapper.shared().valueToTree(value);
     }
 
     static @Nullable Source source(JsonNode node) {

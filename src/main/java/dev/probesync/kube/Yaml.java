@@ -3,13 +3,13 @@ package dev.probesync.kube;
 import dev.probesync.model.Failure;
 import dev.probesync.model.Source;
 import dev.probesync.model.Text;
-import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
-import java.util.regex.Pattern;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.snakeyaml.engine.v2.api.LoadSettings;
 import org.snakeyaml.engine.v2.api.lowlevel.Parse;
@@ -30,19 +30,27 @@ final class Yaml {
     static final int MOST_DEPTH = 100;
     static final int MOST_ALIASED_NODES = 100_000;
 
-    private static final Pattern NUMBER = Pattern.compile("-?(0|[1-9][0-9]{0,17})(\\.[0-9]{1,18})?");
+    /** What a value costs besides its text: about what it takes to write one. */
+    private static final int CHARACTERS_PER_VALUE = 4;
 
-    private record Anchored(JsonNode node, long size) {}
+    /** A value, and how large and how deep it is with its own aliases expanded. */
+    private record Anchored(JsonNode node, long values, long characters, int height) {}
 
     private final String file;
     private final int firstLine;
     private final String text;
     private final Iterator<Event> events;
     private final Map<String, Anchored> anchors = new HashMap<>();
-    private long nodes;
+    private final AtomicLong room;
+    private final Consumer<ScalarEvent> scalars;
+    private long values;
+    private long characters;
     private long aliased;
+    private int deepest;
 
-    private Yaml(String file, int firstLine, String text) {
+    private Yaml(String file, int firstLine, String text, AtomicLong room, Consumer<ScalarEvent> scalars) {
+        this.room = room;
+        this.scalars = scalars;
         this.file = file;
         this.firstLine = firstLine;
         this.text = text;
@@ -55,8 +63,14 @@ final class Yaml {
                 .iterator();
     }
 
-    static List<JsonNode> read(String file, int firstLine, String text) {
-        return new Yaml(file, firstLine, text).documents();
+    /** @param room what is left of the limit on the whole input, from which each alias takes what it stands for */
+    static List<JsonNode> read(String file, int firstLine, String text, AtomicLong room) {
+        Blanks blanks = new Blanks(text);
+        String respelled = blanks.text();
+        List<JsonNode> documents = new Yaml(file, firstLine, respelled, room, blanks::restore).documents();
+        return blanks.text().equals(respelled)
+                ? documents
+                : new Yaml(file, firstLine, blanks.text(), new AtomicLong(Long.MAX_VALUE), scalar -> {}).documents();
     }
 
     private List<JsonNode> documents() {
@@ -83,34 +97,54 @@ final class Yaml {
     }
 
     private JsonNode node(Event event, int depth) {
-        if (depth > MOST_DEPTH) {
-            throw broken(line(event), "nested more than " + MOST_DEPTH + " levels deep, which is the limit");
-        }
         if (event instanceof AliasEvent alias) {
-            return alias(alias);
+            return alias(alias, depth);
         }
-        long before = nodes++;
+        long valuesBefore = values++;
+        long charactersBefore = characters;
+        int deepestBefore = deepest;
+        deepest = 0;
+        reach(event, depth);
+        characters += CHARACTERS_PER_VALUE;
         JsonNode node = event instanceof ScalarEvent scalar
                 ? scalar(scalar)
                 : event.getEventId() == Event.ID.SequenceStart ? sequence(depth) : mapping(event, depth);
         ((NodeEvent) event)
                 .getAnchor()
-                .ifPresent(anchor -> anchors.put(anchor.getValue(), new Anchored(node, nodes - before)));
+                .ifPresent(anchor -> anchors.put(
+                        anchor.getValue(),
+                        new Anchored(node, values - valuesBefore, characters - charactersBefore, deepest - depth)));
+        deepest = Math.max(deepest, deepestBefore);
         return node;
     }
 
-    private JsonNode alias(AliasEvent alias) {
+    private void reach(Event event, int depth) {
+        if (depth > MOST_DEPTH) {
+            throw broken(line(event), "nested more than " + MOST_DEPTH + " levels deep, which is the limit");
+        }
+        deepest = Math.max(deepest, depth);
+    }
+
+    /** An alias counts against every limit as the value that it stands for would. */
+    private JsonNode alias(AliasEvent alias, int depth) {
         Anchored target = anchors.get(alias.getAlias().getValue());
         if (target == null) {
             throw broken(
                     line(alias),
                     "the alias *" + alias.getAlias().getValue() + " has no anchor before it in this document");
         }
-        nodes += target.size();
-        aliased += target.size();
+        reach(alias, depth + target.height());
+        values += target.values();
+        characters += target.characters();
+        aliased += target.values();
         if (aliased > MOST_ALIASED_NODES) {
             throw broken(
                     line(alias), "aliases expand to more than " + MOST_ALIASED_NODES + " values, which is the limit");
+        }
+        if (room.addAndGet(-target.characters()) < 0) {
+            throw broken(
+                    line(alias),
+                    "aliases expand the input to more than " + (Inputs.MOST_BYTES >> 20) + " MiB, which is the limit");
         }
         return target.node();
     }
@@ -131,10 +165,10 @@ final class Yaml {
                 throw broken(line(key), "a key must be plain text");
             }
             JsonNode value = node(events.next(), depth + 1);
-            if (name.asString().equals("<<")) {
-                (value.isArray() ? value.valueStream() : Stream.of(value))
-                        .forEach(merged ->
-                                merged.properties().forEach(e -> object.putIfAbsent(e.getKey(), e.getValue())));
+            if (key instanceof ScalarEvent scalar
+                    && scalar.isPlain()
+                    && scalar.getValue().equals("<<")) {
+                object.setAll(merged(value));
             } else if (object.replace(name.asString().intern(), value) != null
                     && depth == 0
                     && name.asString().equals("metadata")) {
@@ -144,20 +178,23 @@ final class Yaml {
         return object;
     }
 
-    private static JsonNode scalar(ScalarEvent event) {
-        String value = event.getValue();
-        if (!event.isPlain() || event.getTag().isPresent()) {
-            return Json.NODES.stringNode(value);
+    /** Among several mappings the first wins. As in kubectl, the result replaces keys written above the merge. */
+    private static ObjectNode merged(JsonNode mappings) {
+        ObjectNode merged = Json.object();
+        (mappings.isArray() ? mappings.valueStream() : Stream.of(mappings))
+                .flatMap(JsonNode::propertyStream)
+                .forEach(field -> merged.putIfAbsent(field.getKey(), field.getValue()));
+        return merged;
+    }
+
+    private JsonNode scalar(ScalarEvent event) {
+        scalars.accept(event);
+        characters += event.getValue().length();
+        try {
+            return Scalars.read(event);
+        } catch (IllegalArgumentException e) {
+            throw broken(line(event), "this !!binary value is not base64");
         }
-        return switch (value) {
-            case "", "~", "null", "Null", "NULL" -> Json.NODES.nullNode();
-            case "true", "True", "TRUE" -> Json.NODES.booleanNode(true);
-            case "false", "False", "FALSE" -> Json.NODES.booleanNode(false);
-            default ->
-                value.charAt(0) <= '9' && NUMBER.matcher(value).matches()
-                        ? Json.NODES.numberNode(new BigDecimal(value))
-                        : Json.NODES.stringNode(value);
-        };
     }
 
     private static int line(Event event) {

@@ -1,13 +1,12 @@
 package dev.probesync.report;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.probesync.model.Backend;
 import dev.probesync.model.Check;
 import dev.probesync.model.Condition;
 import dev.probesync.model.Finding;
 import dev.probesync.model.HealthCheck;
 import dev.probesync.model.Ingress;
+import dev.probesync.model.Lint;
 import dev.probesync.model.Resource;
 import dev.probesync.model.Results;
 import dev.probesync.model.Source;
@@ -15,160 +14,114 @@ import dev.probesync.model.State;
 import dev.probesync.model.Timings;
 import dev.probesync.model.Write;
 import java.util.Arrays;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
-import java.util.Map;
 import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ArrayNode;
+import tools.jackson.databind.node.JsonNodeFactory;
+import tools.jackson.databind.node.ObjectNode;
 
-/** The report for a program, as maps and lists. Fields are only ever added while {@code schemaVersion} is 1. */
+/** The report for a program. Fields are only ever added while {@code schemaVersion} is 1. */
 public final class Data {
     private Data() {}
 
-    public static Map<String, @Nullable Object> of(Results results) {
-        Map<String, Long> summary = new LinkedHashMap<>();
+    public static ObjectNode of(Results results) {
+        ObjectNode report = object().put("schemaVersion", 1);
+        report.putArray("backends")
+                .addAll(results.findings().stream().map(Data::backend).toList());
+        report.putArray("frontends")
+                .addAll(results.frontends().stream().map(Data::frontend).toList());
+        ObjectNode summary = report.putObject("summary");
         Arrays.stream(State.values()).forEach(state -> summary.put(state.toString(), results.count(state)));
-        return map(
-                "schemaVersion",
-                1,
-                "backends",
-                results.findings().stream().map(Data::backend).toList(),
-                "frontends",
-                results.frontends().stream().map(Data::frontend).toList(),
-                "summary",
-                summary);
+        return report;
     }
 
     /** One step that {@code repair} or {@code undo} took. */
-    public static Map<String, @Nullable Object> change(Finding finding, List<Write> writes, @Nullable Check to) {
-        return map(
-                "namespace",
-                finding.service().namespace(),
-                "service",
-                finding.service().name(),
-                "port",
-                finding.port(),
-                "reason",
-                finding.reason().toString(),
-                "from",
-                check(finding.facts().current()),
-                "to",
-                check(to),
-                "writes",
-                writes(writes));
+    public static ObjectNode change(Finding finding, List<Write> writes, @Nullable Check to) {
+        return servicePort(finding)
+                .put("reason", finding.reason().toString())
+                .set("from", check(finding.facts().current()))
+                .set("to", check(to))
+                .set("writes", writes(writes));
     }
 
-    private static Map<String, @Nullable Object> backend(Finding finding) {
+    private static ObjectNode backend(Finding finding) {
         Finding.Facts facts = finding.facts();
         Backend backend = finding.backend();
         HealthCheck check = backend == null || backend.backendService() == null ? null : backend.healthCheck();
-        Map<String, @Nullable Object> entry = map(
-                "namespace",
-                finding.service().namespace(),
-                "service",
-                finding.service().name(),
-                "port",
-                finding.port(),
-                "frontends",
-                finding.frontends().stream().map(Finding::label).toList(),
-                "balancer",
-                backend == null ? null : backend.balancer().name().toLowerCase(Locale.ROOT),
-                "healthCheck",
-                check == null ? null : check.id().name(),
-                "region",
-                check == null ? null : check.id().region(),
-                "state",
-                finding.state().toString(),
-                "reason",
-                finding.reason().toString(),
-                "message",
-                finding.diagnosis().message(),
-                "fix",
-                finding.diagnosis().fix().isEmpty() ? null : finding.diagnosis().fix(),
-                "health",
-                facts.health().name(),
-                "verified",
-                facts.verified(),
-                "current",
-                check(facts.current()),
-                "desired",
-                check(facts.desired()),
-                "writes",
-                writes(finding.writes()));
+        ObjectNode entry = servicePort(finding);
+        finding.frontends().stream().map(Finding::label).forEach(entry.putArray("frontends")::add);
+        entry.put("balancer", backend == null ? null : backend.balancer().name().toLowerCase(Locale.ROOT))
+                .put("healthCheck", check == null ? null : check.id().name())
+                .put("region", check == null ? null : check.id().region())
+                .put("state", finding.state().toString())
+                .put("reason", finding.reason().toString())
+                .put("message", finding.diagnosis().message())
+                .put(
+                        "fix",
+                        finding.diagnosis().fix().isEmpty()
+                                ? null
+                                : finding.diagnosis().fix())
+                .put("health", facts.health().name())
+                .put("verified", facts.verified())
+                .set("current", check(facts.current()))
+                .set("desired", check(facts.desired()))
+                .set("writes", writes(finding.writes()));
         return located(entry, finding.source());
     }
 
-    private static List<?> writes(List<Write> writes) {
-        return writes.stream()
-                .map(write -> map("kind", write.kind(), "name", write.target()))
-                .toList();
+    private static ObjectNode servicePort(Finding finding) {
+        return object().put("namespace", finding.service().namespace())
+                .put("service", finding.service().name())
+                .put("port", finding.port());
     }
 
-    private static Map<String, @Nullable Object> frontend(Results.Frontend frontend) {
+    private static ArrayNode writes(List<Write> writes) {
+        ArrayNode array = JsonNodeFactory.instance.arrayNode();
+        writes.forEach(write -> array.addObject().put("kind", write.kind()).put("name", write.target()));
+        return array;
+    }
+
+    private static ObjectNode frontend(Results.Frontend frontend) {
         Resource resource = frontend.resource();
         Condition ready = frontend.ready();
-        return map(
-                "kind",
-                resource instanceof Ingress ? "Ingress" : "HTTPRoute",
-                "namespace",
-                resource.ref().namespace(),
-                "name",
-                resource.name(),
-                "ready",
-                ready.status().toString(),
-                "reason",
-                ready.reason(),
-                "message",
-                ready.message(),
-                "problems",
-                frontend.lints().stream()
-                        .map(lint -> located(
-                                map(
-                                        "reason",
-                                        lint.diagnosis().reason().toString(),
-                                        "message",
-                                        lint.diagnosis().message()),
-                                resource.meta().source()))
-                        .toList());
-    }
-
-    private static @Nullable Map<String, @Nullable Object> check(@Nullable Check check) {
-        if (check == null) {
-            return null;
-        }
-        Timings timings = check.timings();
-        return map(
-                "type",
-                check.type().name(),
-                "port",
-                check.port(),
-                "path",
-                check.path().isEmpty() ? null : check.path(),
-                "host",
-                check.host(),
-                "intervalSec",
-                timings.interval(),
-                "timeoutSec",
-                timings.timeout(),
-                "healthyThreshold",
-                timings.healthy(),
-                "unhealthyThreshold",
-                timings.unhealthy());
-    }
-
-    private static Map<String, @Nullable Object> located(Map<String, @Nullable Object> entry, @Nullable Source source) {
-        if (source != null) {
-            entry.putAll(map("file", source.file(), "line", source.line()));
+        ObjectNode entry = object().put("kind", resource instanceof Ingress ? "Ingress" : "HTTPRoute")
+                .put("namespace", resource.ref().namespace())
+                .put("name", resource.name())
+                .put("ready", ready.status().toString())
+                .put("reason", ready.reason())
+                .put("message", ready.message());
+        ArrayNode problems = entry.putArray("problems");
+        for (Lint lint : frontend.lints()) {
+            ObjectNode problem = object().put(
+                            "reason", lint.diagnosis().reason().toString())
+                    .put("message", lint.diagnosis().message());
+            problems.add(located(problem, resource.meta().source()));
         }
         return entry;
     }
 
-    /** From names and values in turn, in that order. */
-    static Map<String, @Nullable Object> map(@Nullable Object... pairs) {
-        Map<String, @Nullable Object> map = new LinkedHashMap<>();
-        for (int i = 0; i < pairs.length; i += 2) {
-            map.put((String) requireNonNull(pairs[i]), pairs[i + 1]);
+    private static JsonNode check(@Nullable Check check) {
+        if (check == null) {
+            return JsonNodeFactory.instance.nullNode();
         }
-        return map;
+        Timings timings = check.timings();
+        return object().put("type", check.type().name())
+                .put("port", check.port())
+                .put("path", check.path().isEmpty() ? null : check.path())
+                .put("host", check.host())
+                .put("intervalSec", timings.interval())
+                .put("timeoutSec", timings.timeout())
+                .put("healthyThreshold", timings.healthy())
+                .put("unhealthyThreshold", timings.unhealthy());
+    }
+
+    private static ObjectNode located(ObjectNode entry, @Nullable Source source) {
+        return source == null ? entry : entry.put("file", source.file()).put("line", source.line());
+    }
+
+    private static ObjectNode object() {
+        return JsonNodeFactory.instance.objectNode();
     }
 }

@@ -1,7 +1,5 @@
 package dev.probesync.report;
 
-import static dev.probesync.report.Data.map;
-
 import dev.probesync.model.Diagnosis;
 import dev.probesync.model.Results;
 import dev.probesync.model.Source;
@@ -9,9 +7,10 @@ import dev.probesync.model.State;
 import java.net.URI;
 import java.net.URISyntaxException;
 import java.util.List;
-import java.util.Map;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.node.JsonNodeFactory;
+import tools.jackson.databind.node.ObjectNode;
 
 /** The problems as SARIF 2.1.0, which code hosts show as annotations on a pull request. */
 public final class Sarif {
@@ -23,7 +22,7 @@ public final class Sarif {
 
     private Sarif() {}
 
-    public static Map<String, @Nullable Object> of(Results results, String version) {
+    public static ObjectNode of(Results results, String version) {
         List<Problem> problems = Stream.concat(
                         results.findings().stream()
                                 .filter(f -> !f.state().settled())
@@ -35,53 +34,55 @@ public final class Sarif {
                                         l.diagnosis(),
                                         l.ingress().meta().source())))
                 .toList();
-        List<?> rules = problems.stream()
+        ObjectNode log = JsonNodeFactory.instance
+                .objectNode()
+                .put("$schema", "https://json.schemastore.org/sarif-2.1.0.json")
+                .put("version", "2.1.0");
+        ObjectNode run = log.putArray("runs").addObject();
+        ObjectNode driver = run.putObject("tool")
+                .putObject("driver")
+                .put("name", "probesync")
+                .put("version", version);
+        problems.stream()
                 .map(p -> p.diagnosis().reason().toString())
                 .distinct()
                 .sorted()
-                .map(reason -> map(
-                        "id",
-                        reason,
-                        "shortDescription",
-                        map("text", reason.replaceAll("(?<=[a-z])(?=[A-Z])", " ")),
-                        "help",
-                        map("text", "See " + reason + " in probesync's docs/troubleshooting.md.")))
-                .toList();
-        return map(
-                "$schema",
-                "https://json.schemastore.org/sarif-2.1.0.json",
-                "version",
-                "2.1.0",
-                "runs",
-                List.of(map(
-                        "tool",
-                        map("driver", map("name", "probesync", "version", version, "rules", rules)),
-                        "results",
-                        problems.stream().map(Sarif::result).toList())));
+                .map(Sarif::rule)
+                .forEach(driver.putArray("rules")::add);
+        problems.stream().map(Sarif::result).forEach(run.putArray("results")::add);
+        return log;
     }
 
-    private static Map<String, @Nullable Object> result(Problem problem) {
-        Source source = problem.source();
-        Map<String, @Nullable Object> location =
-                map("logicalLocations", List.of(map("fullyQualifiedName", problem.name())));
-        if (source != null) {
-            location.put(
-                    "physicalLocation",
-                    map("artifactLocation", map("uri", uri(source.file())), "region", map("startLine", source.line())));
-        }
+    private static ObjectNode rule(String reason) {
+        ObjectNode rule = JsonNodeFactory.instance.objectNode().put("id", reason);
+        rule.putObject("shortDescription").put("text", reason.replaceAll("(?<=[a-z])(?=[A-Z])", " "));
+        rule.putObject("help").put("text", "See " + reason + " in probesync's docs/troubleshooting.md.");
+        return rule;
+    }
+
+    private static ObjectNode result(Problem problem) {
+        ObjectNode result = JsonNodeFactory.instance
+                .objectNode()
+                .put("ruleId", problem.diagnosis().reason().toString())
+                .put(
+                        "level",
+                        problem.state() == State.BLOCKED
+                                ? "error"
+                                : problem.state() == State.PENDING ? "note" : "warning");
         // Square brackets would make a link of a path that someone chose.
         String text = (problem.name() + ": " + problem.diagnosis().message())
                 .replace("[", "\\[")
                 .replace("]", "\\]");
-        return map(
-                "ruleId",
-                problem.diagnosis().reason().toString(),
-                "level",
-                problem.state() == State.BLOCKED ? "error" : problem.state() == State.PENDING ? "note" : "warning",
-                "message",
-                map("text", text),
-                "locations",
-                List.of(location));
+        result.putObject("message").put("text", text);
+        ObjectNode location = result.putArray("locations").addObject();
+        location.putArray("logicalLocations").addObject().put("fullyQualifiedName", problem.name());
+        Source source = problem.source();
+        if (source != null) {
+            ObjectNode physical = location.putObject("physicalLocation");
+            physical.putObject("artifactLocation").put("uri", uri(source.file()));
+            physical.putObject("region").put("startLine", source.line());
+        }
+        return result;
     }
 
     private static String uri(String file) {

@@ -39,6 +39,13 @@ class InputsTest {
                 arguments("a BOM", "\uFEFF" + GRAFANA),
                 arguments("comments", GRAFANA.replace("\n", " # note\n")),
                 arguments("empty documents", "---\n" + GRAFANA.replace("---", "---\n# Source: empty\n---") + "---"),
+                arguments("a tab after each colon", GRAFANA.replace(": ", ":\t")),
+                arguments("a comment against the dashes", GRAFANA.replace("---", "---# Source: chart")),
+                arguments(
+                        "a block scalar of blanks",
+                        GRAFANA + "---\napiVersion: v1\nkind: Secret\ndata:\n  a: >-\n    \n  b: ''\n"),
+                arguments("an octal port", GRAFANA.replace("targetPort: 3000", "targetPort: 05670")),
+                arguments("a port with a fraction", GRAFANA.replace("targetPort: 3000", "targetPort: 3000.0")),
                 arguments("end markers", GRAFANA.replace("---", "...\n---")),
                 arguments("a directive", "# note\n%YAML 1.1\n---\n" + GRAFANA),
                 arguments("quoted numbers", GRAFANA.replaceAll(": (\\d+)\n", ": \"$1\"\n")),
@@ -95,7 +102,16 @@ class InputsTest {
         String aliases = IntStream.range(1, 12)
                 .mapToObj(i -> "a%d: &a%d [%s]\n".formatted(i, i, ("*a" + (i - 1) + ",").repeat(9)))
                 .collect(Collectors.joining("", "a0: &a0 x\n", ""));
+        String nestedAliases = IntStream.range(1, 45)
+                .mapToObj(i -> "a%d: &a%d %s*a%d%s\n".formatted(i, i, "[".repeat(95), i - 1, "]".repeat(95)))
+                .collect(Collectors.joining("", "a0: &a0 x\n", ""));
+        String longText = "a: &a " + "x".repeat(100_000) + "\n";
         return Stream.of(
+                arguments(nestedAliases, "stdin:3: nested more than 100 levels"),
+                arguments(longText + "b: [" + "*a,".repeat(50_000) + "]", "stdin:2: aliases expand the input to more"),
+                arguments((longText + "b: [" + "*a,".repeat(500) + "]\n---\n").repeat(5), "more than 128 MiB"),
+                arguments("---\n".repeat(5_000_000), "more than 500000 documents"),
+                arguments("a: !!binary A", "stdin:1: this !!binary value is not base64"),
                 arguments(GRAFANA.replace("/login", "{{ .Values.path }}"), "stdin:43: this is an unrendered template"),
                 arguments("{{- if .Values.on }}\n" + GRAFANA, "stdin:1: this is an unrendered template"),
                 arguments(GRAFANA.replace("targetPort: 3000", "targetPort: ${PORT}"), "Render the template first"),
@@ -150,6 +166,33 @@ class InputsTest {
         assertThat(Cli.rows(result)).containsExactly(ROW);
         assertThat(result.json().at("/backends/0/file").asString()).isEqualTo(workload.toString());
         assertThat(result.json().at("/backends/0/line").asInt()).isEqualTo(18);
+    }
+
+    @Test
+    void aLinkedFolderIsReadOnceAndALoopIsNotFollowed(@TempDir Path parent) throws IOException {
+        Path base = Files.createDirectory(parent.resolve("base"));
+        Path overlay = Files.createDirectory(parent.resolve("overlay"));
+        Machine.write(base.resolve("grafana.yaml"), GRAFANA);
+        Machine.write(parent.resolve("outside.yaml"), "{ broken");
+        Files.createSymbolicLink(overlay.resolve("app"), base);
+        Files.createSymbolicLink(overlay.resolve("up"), parent);
+        Files.createSymbolicLink(base.resolve("self"), base);
+
+        Jar.Result result = new Cli().run("report", "-f", overlay.toString(), "-o", "json");
+
+        assertThat(Cli.rows(result)).containsExactly(ROW);
+        assertThat(result.json().at("/backends/0/file").asString()).isEqualTo(overlay + "/app/grafana.yaml");
+    }
+
+    @Test
+    void aLinkToAMissingManifestIsReported(@TempDir Path folder) throws IOException {
+        Machine.write(folder.resolve("grafana.yaml"), GRAFANA);
+        Files.createSymbolicLink(folder.resolve("config.yaml"), folder.resolve("moved"));
+
+        Jar.Result result = new Cli().run("report", "-f", folder.toString());
+
+        assertThat(result.stderr()).contains("cannot be read", "config.yaml");
+        assertThat(result.exitCode()).isEqualTo(2);
     }
 
     @Test
