@@ -35,7 +35,7 @@ public final class Metrics implements Calls {
             .register(registry);
 
     public Metrics() {
-        Gauge.builder("probesync.backends.unverifiable", unverifiable::get)
+        Gauge.builder("probesync.backends.unverifiable", () -> whileLeading(unverifiable))
                 .description("Backends whose pods probesync cannot reach.")
                 .register(registry);
         Gauge.builder("probesync.leader", leader::get)
@@ -81,7 +81,7 @@ public final class Metrics implements Calls {
     void backends(State state, Reason reason, boolean blind, int step) {
         backends.computeIfAbsent(List.of(state, reason), key -> {
                     AtomicInteger count = new AtomicInteger();
-                    Gauge.builder("probesync.backends", count::get)
+                    Gauge.builder("probesync.backends", () -> whileLeading(count))
                             .description("Backends by state and reason.")
                             .tags("state", state.toString(), "reason", reason.toString())
                             .register(registry);
@@ -89,6 +89,11 @@ public final class Metrics implements Calls {
                 })
                 .addAndGet(step);
         unverifiable.addAndGet(blind ? step : 0);
+    }
+
+    /** A sync that was under way when the Lease was lost still reports, and the new leader counts that backend too. */
+    private int whileLeading(AtomicInteger count) {
+        return leader.get() == 0 ? 0 : count.get();
     }
 
     void restored() {

@@ -1,0 +1,31 @@
+package dev.probesync.daemon;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.probesync.model.Reason;
+import dev.probesync.model.State;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
+class MetricsTest {
+    private final Metrics metrics = new Metrics();
+
+    @Test
+    void aSyncThatEndsAfterTheLeaseIsLostCountsNoBackend() {
+        metrics.leading(true);
+        metrics.backends(State.IN_SYNC, Reason.MATCHES, true, 1);
+        assertThat(backendGauges()).hasSize(2).allMatch(line -> line.endsWith(" 1.0"));
+
+        metrics.leading(false);
+        metrics.backends(State.UNKNOWN, Reason.READ_FAILED, true, 1);
+
+        assertThat(backendGauges()).hasSize(3).allMatch(line -> line.endsWith(" 0.0"));
+    }
+
+    private List<String> backendGauges() {
+        return metrics.scrape()
+                .lines()
+                .filter(line -> line.startsWith("probesync_backends"))
+                .toList();
+    }
+}
