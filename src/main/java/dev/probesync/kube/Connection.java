@@ -1,13 +1,11 @@
 package dev.probesync.kube;
 
-import dev.probesync.model.Failure;
 import dev.probesync.model.Names;
 import io.fabric8.kubernetes.client.Config;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientBuilder;
 import io.fabric8.kubernetes.client.http.HttpClient;
 import io.fabric8.kubernetes.client.jdkhttp.JdkHttpClientFactory;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 
@@ -28,39 +26,11 @@ public final class Connection {
     }
 
     public static Connection open(@Nullable Path kubeconfig, @Nullable String context) {
-        if (kubeconfig != null) {
-            if (!Files.isReadable(kubeconfig)) {
-                throw new Failure(
-                        Failure.Kind.SETUP, "Cannot read the kubeconfig " + kubeconfig + ". Check --kubeconfig.");
-            }
-            // The client reads the file again by this name whenever a token expires.
-            System.setProperty(Config.KUBERNETES_KUBECONFIG_FILE, kubeconfig.toString());
-        }
+        Config config = Kubeconfig.load(kubeconfig, context);
         try {
-            Config config = Config.autoConfigure(context);
-            if (context != null
-                    && (config.getCurrentContext() == null
-                            || !context.equals(config.getCurrentContext().getName()))) {
-                throw new Failure(
-                        Failure.Kind.SETUP,
-                        "The kubeconfig has no context named " + context + ". See kubectl config get-contexts.");
-            }
-            if (config.getCurrentContext() == null
-                    && (kubeconfig != null || System.getenv("KUBERNETES_SERVICE_HOST") == null)) {
-                throw new Failure(
-                        Failure.Kind.SETUP,
-                        "No cluster to talk to: there is no kubeconfig with a current context, and this is not a pod. Give --kubeconfig or --context, or read manifests with -f.");
-            }
             return new Connection(config);
-        } catch (Failure failure) {
-            throw failure;
         } catch (RuntimeException e) {
-            // A parser's message can quote the file, which holds credentials.
-            throw new Failure(
-                    Failure.Kind.SETUP,
-                    "Cannot use the kubeconfig (" + e.getClass().getSimpleName()
-                            + "). Check it with kubectl config view.",
-                    e);
+            throw Kubeconfig.unusable(e);
         }
     }
 

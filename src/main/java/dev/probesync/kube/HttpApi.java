@@ -17,6 +17,7 @@ import java.net.ConnectException;
 import java.net.URLEncoder;
 import java.nio.channels.UnresolvedAddressException;
 import java.nio.charset.StandardCharsets;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -77,6 +78,7 @@ public final class HttpApi implements Api {
                                         .map(e -> e.getKey() + "=" + e.getValue())
                                         .collect(Collectors.joining(","))));
         String version = "";
+        Set<String> tokens = new HashSet<>();
         Call page = start("list", kind, namespace, request(path));
         while (page != null) {
             Call current = page;
@@ -92,6 +94,12 @@ public final class HttpApi implements Api {
                         JsonNode metadata = Json.read(parser, Json.Shape.ALL, null);
                         version = Json.text(metadata, "resourceVersion");
                         String more = Json.text(metadata, "continue");
+                        if (!tokens.add(more)) {
+                            throw new Failure(
+                                    Failure.Kind.TRANSIENT,
+                                    "Kubernetes sent the same page of %s twice, so the list would never end. Check any proxy before %s."
+                                            .formatted(kind.resource(), connection.server()));
+                        }
                         page = more.isEmpty() || firstOnly
                                 ? null
                                 : start("list", kind, namespace, request(path + "&continue=" + encode(more)));
@@ -192,11 +200,10 @@ public final class HttpApi implements Api {
                     Failure.Kind.SETUP,
                     "Kubernetes rejected the credentials. Renew the kubeconfig's token or login, and check that its auth plugin is installed.");
         }
-        // The client goes on without a token when a plugin fails. It also reads the plugin's warnings as its answer.
         if (code == 403 && rbac && denied.group(1).equals("system:anonymous")) {
             return new Failure(
                     Failure.Kind.SETUP,
-                    "The kubeconfig gave no credentials: its auth plugin, such as gke-gcloud-auth-plugin, is missing, fails, or prints a warning. Any kubectl command shows what it says.");
+                    "The kubeconfig's user has no credentials. Get them with gcloud container clusters get-credentials.");
         }
         if (code == 403 && (rbac || Set.of("get", "list", "watch").contains(verb))) {
             return new Failure(

@@ -24,7 +24,6 @@ import dev.probesync.sync.Asker;
 import dev.probesync.sync.Observer;
 import dev.probesync.sync.Outcome;
 import dev.probesync.sync.Reconciler;
-import io.fabric8.kubernetes.client.Config;
 import java.net.URI;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -89,7 +88,6 @@ class LivenessIT {
         } finally {
             release.complete(true);
             daemon.stop(LIMIT);
-            System.clearProperty(Config.KUBERNETES_KUBECONFIG_FILE);
         }
     }
 

@@ -9,7 +9,6 @@ import dev.probesync.model.Selector;
 import dev.probesync.sim.Gke;
 import dev.probesync.sim.LiveGke;
 import dev.probesync.sim.base.Machine;
-import io.fabric8.kubernetes.client.Config;
 import java.io.IOException;
 import java.net.URI;
 import java.nio.file.Path;
@@ -55,7 +54,6 @@ class WatchesIT {
             watches.close();
         }
         relay.close();
-        System.clearProperty(Config.KUBERNETES_KUBECONFIG_FILE);
     }
 
     @Test
