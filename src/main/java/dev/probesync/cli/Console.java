@@ -9,6 +9,8 @@ import org.jspecify.annotations.Nullable;
 
 /** The process's surroundings. Results go to {@code out}; progress and errors go to {@code err}. */
 record Console(InputStream in, PrintWriter out, PrintWriter err, Map<String, String> environment, boolean terminal) {
+    private static final int USUAL_WIDTH = 100;
+    private static final int LEAST_WIDTH = 60;
 
     /** Java 17 can only tell whether standard input and output are both terminals, so the launcher says more. */
     static boolean onTerminal() {
@@ -28,7 +30,15 @@ record Console(InputStream in, PrintWriter out, PrintWriter err, Map<String, Str
     }
 
     Style style() {
-        return new Style(colour());
+        return new Style(colour(), width());
+    }
+
+    /** The launcher sets COLUMNS. Text for a file or a pipe does not depend on the window that it was made in. */
+    int width() {
+        String columns = variable("COLUMNS");
+        return terminal && columns != null && columns.matches("[1-9][0-9]{0,3}")
+                ? Math.max(LEAST_WIDTH, Integer.parseInt(columns))
+                : USUAL_WIDTH;
     }
 
     /** An empty variable counts as unset. */

@@ -1,6 +1,5 @@
 package dev.probesync.cli;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.probesync.model.Failure;
@@ -17,16 +16,14 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.function.Function;
 import java.util.function.Predicate;
-import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import picocli.AutoComplete;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Model.ArgSpec;
 import picocli.CommandLine.Model.OptionSpec;
+import picocli.CommandLine.Option;
 import picocli.CommandLine.ParameterException;
-import picocli.CommandLine.Parameters;
 import picocli.CommandLine.ScopeType;
 import picocli.CommandLine.UnmatchedArgumentException;
 
@@ -34,11 +31,9 @@ import picocli.CommandLine.UnmatchedArgumentException;
 @Command(
         name = "probesync",
         scope = ScopeType.INHERIT,
-        mixinStandardHelpOptions = true,
-        versionProvider = Main.Version.class,
+        versionProvider = VersionCommand.Provider.class,
         sortOptions = false,
         abbreviateSynopsis = true,
-        usageHelpWidth = 100,
         description = "Keeps GKE load balancer health checks in step with readiness probes.",
         footer = {
             "",
@@ -57,6 +52,23 @@ public final class Main {
 
     private static final Map<String, Function<Console, Object>> COMMANDS = commands();
 
+    // picocli's standard options have variables for names, which it would leave unresolved here.
+    @Option(
+            names = {"-h", "--help"},
+            usageHelp = true,
+            scope = ScopeType.INHERIT,
+            order = 1000,
+            description = "Show this help.")
+    boolean help;
+
+    @Option(
+            names = {"-V", "--version"},
+            versionHelp = true,
+            scope = ScopeType.INHERIT,
+            order = 1001,
+            description = "Print the version.")
+    boolean version;
+
     private Main() {}
 
     private static Map<String, Function<Console, Object>> commands() {
@@ -67,7 +79,8 @@ public final class Main {
         commands.put("repair", RepairCommand::new);
         commands.put("run", RunCommand::new);
         commands.put("undo", UndoCommand::new);
-        commands.put("completion", console -> new Completion());
+        commands.put("completion", console -> new CompletionCommand());
+        commands.put("version", VersionCommand::new);
         return commands;
     }
 
@@ -126,11 +139,12 @@ public final class Main {
         return line.setOut(console.out())
                 .setErr(console.err())
                 .setCaseInsensitiveEnumValuesAllowed(true)
+                .setUsageHelpWidth(console.width())
                 .setExpandAtFiles(false)
                 .setInterpolateVariables(false)
                 .setColorScheme(CommandLine.Help.defaultColorScheme(
                         console.colour() ? CommandLine.Help.Ansi.ON : CommandLine.Help.Ansi.OFF))
-                .registerConverter(Ref.class, Values::ref)
+                .registerConverter(Ref.class, Values::service)
                 .registerConverter(Duration.class, Values::duration)
                 .registerConverter(Selector.class, Values::selector)
                 .registerConverter(URI.class, Values::endpoint)
@@ -147,7 +161,10 @@ public final class Main {
         if (!(arg instanceof OptionSpec option) || option.usageHelp() || option.versionHelp()) {
             return null;
         }
-        boolean given = Stream.of(option.names())
+        // -A is one way to give the list of namespaces.
+        Stream<String> alternatives =
+                option.longestName().equals("--namespace") ? Stream.of("-A", "--all-namespaces") : Stream.empty();
+        boolean given = Stream.concat(Stream.of(option.names()), alternatives)
                 .anyMatch(name -> Stream.of(args).anyMatch(word -> word.equals(name) || word.startsWith(name + "=")));
         return given ? null : console.variable(variable(option));
     }
@@ -193,39 +210,5 @@ public final class Main {
 
     static String version() {
         return requireNonNullElse(Main.class.getPackage().getImplementationVersion(), "dev");
-    }
-
-    static final class Version implements CommandLine.IVersionProvider {
-        @Override
-        public String[] getVersion() {
-            return new String[] {"probesync " + version()};
-        }
-    }
-
-    @Command(
-            description = "Print a completion script for bash and zsh.",
-            footer = {"", "Examples:", "  source <(probesync completion)"})
-    static final class Completion implements Runnable {
-        @CommandLine.Spec
-        CommandLine.Model.@Nullable CommandSpec spec;
-
-        @Parameters(arity = "0..1", paramLabel = "SHELL", description = "bash or zsh; one script serves both.")
-        @Nullable
-        Shell shell;
-
-        enum Shell {
-            BASH,
-            ZSH
-        }
-
-        @Override
-        public void run() {
-            CommandLine root = requireNonNull(spec).root().commandLine();
-            // picocli offers an enum's values in capitals, which are accepted but are not how the help spells them.
-            root.getOut()
-                    .print(Pattern.compile("(?<=_args=\\()[A-Z\" ]+")
-                            .matcher(AutoComplete.bash("probesync", root))
-                            .replaceAll(values -> values.group().toLowerCase(Locale.ROOT)));
-        }
     }
 }

@@ -31,6 +31,11 @@ final class Options {
     List<String> namespaces = new ArrayList<>();
 
     @Option(
+            names = {"-A", "--all-namespaces"},
+            description = "Every namespace, which is the default.")
+    boolean allNamespaces;
+
+    @Option(
             names = {"-l", "--selector"},
             paramLabel = "LABELS",
             description = "Only Services with these labels.")
@@ -113,12 +118,11 @@ final class Options {
     @Nullable
     Path journal;
 
-    Scope scope(Collection<Ref> services) {
-        for (Ref service : services) {
-            if (!namespaces.isEmpty() && !namespaces.contains(service.namespace())) {
-                throw new Failure(Failure.Kind.SETUP, service + " is outside the namespaces given with -n.");
-            }
+    Scope scope(Collection<Ref> named) {
+        if (allNamespaces && !namespaces.isEmpty()) {
+            throw new Failure(Failure.Kind.SETUP, "Give either --all-namespaces or --namespace, not both.");
         }
+        List<Ref> services = named.stream().map(this::qualified).toList();
         return new Scope(
                 Set.copyOf(
                         !namespaces.isEmpty()
@@ -126,6 +130,24 @@ final class Options {
                                 : services.stream().map(Ref::namespace).toList()),
                 selector,
                 Set.copyOf(services));
+    }
+
+    /** With -n, a Service may be named as kubectl names it: grafana, or svc/grafana. */
+    private Ref qualified(Ref service) {
+        boolean bare = service.namespace().isEmpty();
+        if (!bare && (namespaces.isEmpty() || namespaces.contains(service.namespace()))) {
+            return service;
+        }
+        if (!bare && !Set.of("svc", "service", "services").contains(service.namespace())) {
+            throw new Failure(Failure.Kind.SETUP, service + " is outside the namespaces given with -n.");
+        }
+        if (Set.copyOf(namespaces).size() != 1) {
+            throw new Failure(
+                    Failure.Kind.SETUP,
+                    "Say which namespace %1$s is in: write NAMESPACE/%1$s, or give one namespace with -n."
+                            .formatted(service.name()));
+        }
+        return new Ref(namespaces.get(0), service.name());
     }
 
     Settings settings(Settings.Task task, boolean force, String writer) {

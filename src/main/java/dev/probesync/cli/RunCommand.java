@@ -57,6 +57,7 @@ final class RunCommand implements Callable<Integer> {
     @Option(
             names = "--lease",
             paramLabel = "NS/NAME",
+            converter = Values.Qualified.class,
             description = "Elect a leader through this Lease; for more than one replica.")
     @Nullable
     Ref leaseName;

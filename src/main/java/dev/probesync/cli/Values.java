@@ -20,7 +20,12 @@ final class Values {
 
     private Values() {}
 
-    static Ref ref(String text) {
+    /** A name alone has an empty namespace, which {@link Options#scope} fills in from -n. */
+    static Ref service(String text) {
+        return text.matches(NAME) ? new Ref("", text) : ref(text);
+    }
+
+    private static Ref ref(String text) {
         if (!text.matches(NAME + "/" + NAME)) {
             throw new TypeConversionException("'" + text + "' is not NAMESPACE/NAME, such as monitoring/grafana");
         }
@@ -50,6 +55,13 @@ final class Values {
                     "'" + text + "' is not an endpoint such as https://compute.googleapis.com");
         }
         return URI.create(text);
+    }
+
+    static final class Qualified implements CommandLine.ITypeConverter<Ref> {
+        @Override
+        public Ref convert(String text) {
+            return ref(text);
+        }
     }
 
     static final class Namespace implements CommandLine.ITypeConverter<String> {

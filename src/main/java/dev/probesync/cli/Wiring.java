@@ -13,6 +13,7 @@ import dev.probesync.kube.Kind;
 import dev.probesync.kube.Ledgers;
 import dev.probesync.kube.Manifests;
 import dev.probesync.kube.Mirror;
+import dev.probesync.kube.Namespaces;
 import dev.probesync.kube.Scope;
 import dev.probesync.kube.Store;
 import dev.probesync.kube.Tunnel;
@@ -37,6 +38,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Random;
+import java.util.TreeSet;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -89,13 +91,13 @@ final class Wiring {
                         Asker.nobody(Evidence.Vantage.FILES),
                         settings,
                         InstantSource.system());
-        requireBackends(observer, services);
+        requireBackends(observer);
         return observer;
     }
 
-    static void requireBackends(Observer observer, Collection<Ref> services) {
+    static void requireBackends(Observer observer) {
         Store store = observer.origin().store();
-        for (Ref service : services) {
+        for (Ref service : new TreeSet<>(observer.origin().scope().services())) {
             if (!Planner.concerns(store, service)) {
                 String near = store.subjects().stream()
                         .filter(ref -> !ref.equals(Names.DEFAULT_BACKEND) && Planner.concerns(store, ref))
@@ -123,6 +125,7 @@ final class Wiring {
                 .forEach(Failure::join);
         observer.relist(THREADS);
         lists.values().forEach(Failure::join);
+        Namespaces.requireExisting(api, mirror);
         return observer;
     }
 

@@ -41,7 +41,7 @@ final class Writing {
     int run(Console console, Options options, List<Ref> services, Settings settings, int mostChanges) {
         Wiring wiring = new Wiring(options, console, options.scope(services), Calls.UNCOUNTED);
         Observer observer = wiring.load(settings);
-        Wiring.requireBackends(observer, services);
+        Wiring.requireBackends(observer);
         Syncer syncer = new Syncer(
                 observer, wiring.writes(() -> true, (write, succeeded) -> {}), new Budget(mostChanges), false);
         List<Outcome> outcomes = new Repair(
@@ -79,9 +79,11 @@ final class Writing {
                             console.style()));
             if (format == Format.TABLE) {
                 console.out()
-                        .print(Table.changes(steps.stream()
-                                .map(step -> step.finding().label() + "  " + step.describe())
-                                .toList()));
+                        .print(Table.changes(
+                                steps.stream()
+                                        .map(step -> step.finding().label() + "  " + step.describe())
+                                        .toList(),
+                                console.style()));
             }
             console.out().flush();
         }

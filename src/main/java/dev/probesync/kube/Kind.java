@@ -30,7 +30,8 @@ public enum Kind {
     ROLLOUT("argoproj.io/v1alpha1", "Rollout", "rollouts"),
     CONFIG_MAP("v1", "ConfigMap", "configmaps"),
     LEASE("coordination.k8s.io/v1", "Lease", "leases"),
-    NODE("v1", "Node", "nodes");
+    NODE("v1", "Node", "nodes"),
+    NAMESPACE("v1", "Namespace", "namespaces");
 
     /** Those that are listed and watched. The others are fetched when a decision needs one. */
     static final Set<Kind> MIRRORED = Collections.unmodifiableSet(EnumSet.range(POD, HEALTH_CHECK_SYNC));
@@ -93,7 +94,7 @@ public enum Kind {
 
     String path(@Nullable String namespace) {
         return (group().isEmpty() ? "api/" : "apis/") + apiVersion
-                + (namespace == null ? "" : "/namespaces/" + namespace) + "/" + plural;
+                + (namespace == null || this == NAMESPACE ? "" : "/namespaces/" + namespace) + "/" + plural;
     }
 
     ObjectNode object(Ref ref) {

@@ -16,6 +16,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.TreeSet;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -63,12 +64,28 @@ public final class Manifests implements Origin {
                                 .formatted(Json.source(json), id.kind().kind(), id.ref(), Json.source(earlier))));
             }
         }
+        requireSomeInScope();
         int order = 0;
         for (Map.Entry<Id, ObjectNode> entry : documents.entrySet()) {
             Resource object = read(entry.getKey(), entry.getValue(), order++);
             if (object != null) {
                 store.put(object.getClass(), object.ref(), object);
             }
+        }
+    }
+
+    /** A mistyped namespace would leave a report with nothing wrong in it. */
+    private void requireSomeInScope() {
+        Set<String> found = documents.keySet().stream()
+                .map(id -> id.ref().namespace())
+                .collect(Collectors.toCollection(TreeSet::new));
+        if (!found.isEmpty() && found.stream().noneMatch(scope::reads)) {
+            throw new Failure(
+                    Failure.Kind.SETUP,
+                    "The input has nothing in namespace %s. Its objects are in %s."
+                            .formatted(
+                                    String.join(" or ", new TreeSet<>(scope.namespaces())),
+                                    Text.shorten(String.join(", ", found), 200)));
         }
     }
 
@@ -100,7 +117,7 @@ public final class Manifests implements Origin {
             refuseNearMiss(json, name);
         }
         if (kind == null
-                || Set.of(Kind.CONFIG_MAP, Kind.LEASE, Kind.NODE, Kind.EVENT, Kind.HEALTH_CHECK_SYNC)
+                || Set.of(Kind.CONFIG_MAP, Kind.LEASE, Kind.NODE, Kind.NAMESPACE, Kind.EVENT, Kind.HEALTH_CHECK_SYNC)
                         .contains(kind)
                 || (Mapping.ref(json).name().isEmpty() && json.path("metadata").has("generateName"))) {
             return Stream.of(new Document(null, Json.object()));

@@ -45,7 +45,7 @@ public final class Explanation {
 
     public static String of(Results results, Style style) {
         Stream<String> lints = results.lints().stream()
-                .map(lint -> Style.wrap(
+                .map(lint -> style.wrap(
                         "",
                         "",
                         "Ingress %s: %s: %s"
@@ -63,13 +63,13 @@ public final class Explanation {
 
     private String draw(boolean files) {
         String state = finding.state() + " (" + finding.reason() + ")";
-        String label = Style.wrap("", "", finding.label()).stripTrailing();
+        String label = style.wrap("", "", finding.label()).stripTrailing();
         out.append(style.bold(label))
-                .append(label.length() + state.length() + 2 > Style.WIDTH ? "\n" : "  ")
+                .append(label.length() + state.length() + 2 > style.width() ? "\n" : "  ")
                 .append(style.of(finding.state(), state))
                 .append('\n');
         if (finding.source() != null) {
-            out.append(Style.wrap("", "", finding.source().toString()));
+            out.append(style.wrap("", "", finding.source().toString()));
         }
         out.append('\n');
         Backend backend = finding.backend();
@@ -99,9 +99,9 @@ public final class Explanation {
         if (facts.desired() != null && !facts.desired().equals(facts.current())) {
             answers("desired", facts.desired(), facts.toDesired());
         }
-        out.append('\n').append(Style.wrap("", "", finding.diagnosis().cause()));
+        out.append('\n').append(style.wrap("", "", finding.diagnosis().cause()));
         String fix = finding.diagnosis().fix();
-        return out.append(Style.wrap(
+        return out.append(style.wrap(
                         style.bold("Fix: "),
                         "     ",
                         !fix.isEmpty() ? fix : finding.state() == State.PENDING ? "Wait." : "None is needed."))
@@ -219,7 +219,7 @@ public final class Explanation {
         String indent = " ".repeat(LABEL + 4);
         String first = "  " + (marked ? style.of(finding.state(), head) : head);
         for (String line : lines.isEmpty() ? List.of("none") : lines) {
-            out.append(Style.wrap(first, indent, line));
+            out.append(style.wrap(first, indent, line));
             first = indent;
         }
     }
@@ -231,7 +231,7 @@ public final class Explanation {
         String heading = answers.all().isEmpty()
                 ? "The %s check is %s (no pod was asked).".formatted(which, check)
                 : "To the %s check, %s:".formatted(which, check);
-        out.append('\n').append(Style.wrap("", "  ", heading));
+        out.append('\n').append(style.wrap("", "  ", heading));
         answers.all().stream()
                 .collect(Collectors.groupingBy(
                         a -> a.pod().revisionName() + ": " + a.outcome() + a.detail(),
@@ -244,7 +244,7 @@ public final class Explanation {
                     Answer answer = same.get(0);
                     String mark =
                             answer.passed() ? style.of(State.IN_SYNC, "✓") : answer.failed() ? style.bad("✗") : "?";
-                    out.append(Style.wrap(
+                    out.append(style.wrap(
                             "  " + mark + " ",
                             "    ",
                             "pods of %s (%d) %s".formatted(answer.pod().revisionName(), same.size(), answer.detail())));

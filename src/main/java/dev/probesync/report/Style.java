@@ -3,10 +3,8 @@ package dev.probesync.report;
 import dev.probesync.model.State;
 import dev.probesync.model.Text;
 
-/** Colour, which is used only on a terminal, and wrapping at 100 columns. */
-public record Style(boolean colour) {
-    static final int WIDTH = 100;
-
+/** Colour, which is used only on a terminal, and wrapping at a width in columns. */
+public record Style(boolean colour, int width) {
     String of(State state, String text) {
         return paint(
                 switch (state) {
@@ -32,12 +30,12 @@ public record Style(boolean colour) {
     }
 
     /** Breaks between words where it can. Every line after the first starts with {@code next}. */
-    static String wrap(String first, String next, String text) {
+    String wrap(String first, String next, String text) {
         StringBuilder out = new StringBuilder();
         String prefix = first;
         String rest = Text.plain(text);
-        while (rest.length() > WIDTH - visible(prefix)) {
-            int room = WIDTH - visible(prefix);
+        while (rest.length() > width - visible(prefix)) {
+            int room = width - visible(prefix);
             int space = rest.lastIndexOf(' ', room);
             out.append(prefix)
                     .append(rest.substring(0, space > 0 ? space : room).stripTrailing())
@@ -48,8 +46,8 @@ public record Style(boolean colour) {
         return out.append((prefix + rest).stripTrailing()).append('\n').toString();
     }
 
-    static String pad(String text, int width) {
-        return text + " ".repeat(Math.max(0, width - text.length()));
+    static String pad(String text, int length) {
+        return text + " ".repeat(Math.max(0, length - text.length()));
     }
 
     private static int visible(String text) {

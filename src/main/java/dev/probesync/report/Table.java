@@ -25,7 +25,8 @@ import org.jspecify.annotations.Nullable;
 /** The report for a person: a row for each backend, problems first, each with its cause and fix beneath it. */
 public final class Table {
     private static final String INDENT = " ".repeat(9);
-    private static final int MOST_NAME = 44;
+    /** The room that state, health and check need. A name too long for the rest gets a line of its own. */
+    private static final int OTHER_COLUMNS = 56;
 
     private final Style style;
     private final boolean files;
@@ -39,7 +40,7 @@ public final class Table {
                         results.findings().stream().map(Table::name),
                         results.lints().stream().map(Table::name))
                 .mapToInt(String::length)
-                .filter(n -> n <= MOST_NAME)
+                .filter(n -> n <= style.width() - OTHER_COLUMNS)
                 .reduce("BACKEND".length(), Math::max);
     }
 
@@ -59,7 +60,7 @@ public final class Table {
                 results.lints().forEach(table::lint);
             }
         }
-        return table.out.toString().stripTrailing() + "\n\n" + Style.wrap("", "", summary(results));
+        return table.out.toString().stripTrailing() + "\n\n" + style.wrap("", "", summary(results));
     }
 
     private void finding(Finding finding) {
@@ -106,9 +107,9 @@ public final class Table {
         String healthCell = files ? "" : health == Health.UNHEALTHY ? style.bad(word) : word;
         boolean fits = name.length() <= nameWidth;
         if (!fits) {
-            out.append(Style.wrap(head, INDENT, name));
+            out.append(style.wrap(head, INDENT, name));
         }
-        out.append(Style.wrap(
+        out.append(style.wrap(
                 (fits ? head : INDENT) + Style.pad(fits ? name : "", nameWidth + 2) + healthCell,
                 INDENT + " ".repeat(nameWidth + (files ? 2 : 13)),
                 check));
@@ -116,14 +117,14 @@ public final class Table {
 
     private void details(Diagnosis diagnosis, @Nullable Source source, List<Write> writes) {
         if (source != null) {
-            out.append(Style.wrap(INDENT, INDENT, source.toString()));
+            out.append(style.wrap(INDENT, INDENT, source.toString()));
         }
-        out.append(Style.wrap(INDENT, INDENT, diagnosis.reason() + ": " + diagnosis.cause()));
+        out.append(style.wrap(INDENT, INDENT, diagnosis.reason() + ": " + diagnosis.cause()));
         if (!diagnosis.fix().isEmpty()) {
             String kinds = writes.isEmpty() || files
                     ? ""
                     : writes.stream().map(Write::kind).collect(Collectors.joining(", ", " [", "]"));
-            out.append(Style.wrap(INDENT + style.bold("Fix: "), INDENT + "     ", diagnosis.fix() + kinds));
+            out.append(style.wrap(INDENT + style.bold("Fix: "), INDENT + "     ", diagnosis.fix() + kinds));
         }
         out.append('\n');
     }
@@ -153,9 +154,9 @@ public final class Table {
     }
 
     /** What a run that writes has changed. */
-    public static String changes(List<String> lines) {
+    public static String changes(List<String> lines, Style style) {
         return lines.isEmpty()
                 ? "Nothing was written.\n"
-                : lines.stream().map(line -> Style.wrap("", "    ", line)).collect(Collectors.joining());
+                : lines.stream().map(line -> style.wrap("", "    ", line)).collect(Collectors.joining());
     }
 }

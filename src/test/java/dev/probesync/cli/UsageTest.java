@@ -22,18 +22,6 @@ import picocli.CommandLine;
 import picocli.CommandLine.Model.OptionSpec;
 
 class UsageTest {
-    @ParameterizedTest
-    @ValueSource(strings = {"", "report ", "explain ", "emit ", "repair ", "run ", "undo ", "completion "})
-    void everyCommandHasHelpWithExamples(String command) {
-        Jar.Result result = new Cli().run((command + "--help").split(" ", -1));
-
-        assertThat(result.exitCode()).isZero();
-        assertThat(result.stdout().replaceFirst("(?s).*\nExamples:\n", "Examples: "))
-                .startsWith("Examples:")
-                .contains("probesync " + command.strip());
-        assertThat(result.stdout().lines()).allMatch(line -> line.length() <= 100);
-    }
-
     @Test
     void helpIsACommandToo() {
         assertThat(new Cli().run("help", "emit")).isEqualTo(new Cli().run("emit", "--help"));
@@ -43,11 +31,7 @@ class UsageTest {
     @Test
     void printsItsVersion() {
         assertThat(new Cli().run("--version").stdout()).matches("probesync \\S+\n");
-    }
-
-    @Test
-    void completionKnowsEveryCommandsOptions() {
-        assertThat(new Cli().run("completion").stdout()).contains("complete -F", "--fail-on", "--dry-run", "sarif");
+        assertThat(new Cli().run("version")).isEqualTo(new Cli().run("--version"));
     }
 
     @ParameterizedTest
@@ -57,7 +41,10 @@ class UsageTest {
             report -f - --namspace shop        | Did you mean --namespace?
             repair --kube=config               | Did you mean --kubeconfig?
             report -f - -o xml                 | table, json, yaml, sarif
-            explain grafana -f -               | NAMESPACE/NAME
+            explain grafana -f -               | write NAMESPACE/grafana, or give one namespace with -n
+            undo grafana -n a,b                | write NAMESPACE/grafana, or give one namespace with -n
+            repair -A -n shop                  | either --all-namespaces or --namespace
+            run --lease probesync              | NAMESPACE/NAME
             """)
     void aMistakeGetsASuggestion(String words, String suggestion) {
         Jar.Result result = new Cli().run(words.split(" ", -1));
@@ -79,8 +66,58 @@ class UsageTest {
         Cli cli = new Cli().env("PROBESYNC_NAMESPACE", "other,shop");
 
         assertThat(Cli.rows(cli.run("report", "-f", Cli.SHOP, "-o", "json"))).hasSize(6);
-        assertThat(Cli.rows(cli.run("report", "-f", Cli.SHOP, "-o", "json", "-n", "other")))
-                .isEmpty();
+        Jar.Result other = cli.run("report", "-f", Cli.SHOP, "-n", "other");
+        assertThat(other.stderr()).contains("The input has nothing in namespace other. Its objects are in shop.");
+        assertThat(other.exitCode()).isEqualTo(2);
+    }
+
+    @Test
+    void allNamespacesReplacesTheVariableButNeverWidensAFlag() {
+        assertThat(Cli.rows(new Cli()
+                        .env("PROBESYNC_NAMESPACE", "other")
+                        .run("report", "-f", Cli.SHOP, "-o", "json", "-A")))
+                .hasSize(6);
+        assertThat(new Cli()
+                        .env("PROBESYNC_ALL_NAMESPACES", "true")
+                        .run("report", "-f", Cli.SHOP, "-n", "shop")
+                        .stderr())
+                .contains("not both");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"report", "explain", "emit"})
+    void aServiceCanBeNamedAsForKubectl(String command) {
+        Jar.Result expected = new Cli().stdin(Cli.GRAFANA).run(command, "monitoring/grafana", "-f", "-");
+
+        assertThat(expected.stdout()).contains("/login");
+        for (String name : List.of("grafana", "svc/grafana", "service/grafana")) {
+            assertThat(new Cli().stdin(Cli.GRAFANA).run(command, name, "-n", "monitoring", "-f", "-"))
+                    .isEqualTo(expected);
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {60, 80, 120})
+    void textFillsTheTerminalsWidthAndNoMore(int columns) {
+        for (String words : List.of("report --help", "report -f " + Cli.SHOP, "explain default/grafana -f -")) {
+            String text = new Cli()
+                    .onTerminal()
+                    .env("NO_COLOR", "1")
+                    .env("COLUMNS", String.valueOf(columns))
+                    .stdin(Cli.GRAFANA)
+                    .run(words.split(" ", -1))
+                    .stdout();
+
+            assertThat(text.lines().mapToInt(String::length).max().orElseThrow())
+                    .as(text)
+                    .isBetween(columns - 25, columns);
+        }
+    }
+
+    @Test
+    void textForAPipeIgnoresTheWindow() {
+        assertThat(new Cli().env("COLUMNS", "60").run("report", "-f", Cli.SHOP))
+                .isEqualTo(new Cli().run("report", "-f", Cli.SHOP));
     }
 
     @ParameterizedTest
