@@ -20,6 +20,7 @@ import dev.probesync.kube.Tunnel;
 import dev.probesync.kube.Writer;
 import dev.probesync.model.Calls;
 import dev.probesync.model.Failure;
+import dev.probesync.model.Ingress;
 import dev.probesync.model.Names;
 import dev.probesync.model.Ref;
 import dev.probesync.model.Service;
@@ -135,7 +136,11 @@ final class Wiring {
         String project = project();
         String networkProject = requireNonNullElse(options.networkProject, project);
         compute = Failure.join(client).in(project, networkProject);
-        Inventory inventory = new Inventory(compute, clusterId);
+        Inventory inventory = new Inventory(
+                compute,
+                clusterId,
+                service -> mirror.store().referringTo(Ingress.class, service).stream()
+                        .anyMatch(Ingress::regional));
         Ledgers ledgers = new Ledgers(
                 mirror,
                 new Journal(

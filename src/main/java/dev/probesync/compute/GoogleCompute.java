@@ -4,23 +4,10 @@ import com.google.api.gax.rpc.UnaryCallable;
 import com.google.cloud.compute.v1.AggregatedListBackendServicesRequest;
 import com.google.cloud.compute.v1.AggregatedListHealthChecksRequest;
 import com.google.cloud.compute.v1.BackendServiceGroupHealth;
-import com.google.cloud.compute.v1.GetBackendServiceRequest;
-import com.google.cloud.compute.v1.GetHealthBackendServiceRequest;
-import com.google.cloud.compute.v1.GetHealthCheckRequest;
-import com.google.cloud.compute.v1.GetHealthRegionBackendServiceRequest;
-import com.google.cloud.compute.v1.GetRegionBackendServiceRequest;
-import com.google.cloud.compute.v1.GetRegionHealthCheckRequest;
 import com.google.cloud.compute.v1.HealthStatus;
 import com.google.cloud.compute.v1.ListFirewallsRequest;
 import com.google.cloud.compute.v1.Operation;
-import com.google.cloud.compute.v1.PatchHealthCheckRequest;
-import com.google.cloud.compute.v1.PatchRegionHealthCheckRequest;
 import com.google.cloud.compute.v1.ResourceGroupReference;
-import com.google.cloud.compute.v1.stub.HttpJsonBackendServicesStub;
-import com.google.cloud.compute.v1.stub.HttpJsonFirewallsStub;
-import com.google.cloud.compute.v1.stub.HttpJsonHealthChecksStub;
-import com.google.cloud.compute.v1.stub.HttpJsonRegionBackendServicesStub;
-import com.google.cloud.compute.v1.stub.HttpJsonRegionHealthChecksStub;
 import dev.probesync.model.BackendService;
 import dev.probesync.model.Calls;
 import dev.probesync.model.ComputeId;
@@ -32,8 +19,11 @@ import dev.probesync.model.Write;
 import java.net.URI;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.UUID;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
@@ -43,10 +33,14 @@ import org.jspecify.annotations.Nullable;
 public final class GoogleCompute implements Compute {
     private static final int PAGE = 500;
 
-    /** The backoff is the wait before the first retry, and the timeout is for one call. */
-    public record Limits(int callsPerMinute, Duration backoff, Duration timeout) {
+    /**
+     * @param backoff the wait before the first retry
+     * @param timeout for one call
+     * @param quotaPeriod Compute's rate quota refills whenever the clock passes a multiple of this
+     */
+    public record Limits(int callsPerMinute, Duration backoff, Duration timeout, Duration quotaPeriod) {
         public static Limits of(int callsPerMinute) {
-            return new Limits(callsPerMinute, Duration.ofMillis(500), Duration.ofSeconds(30));
+            return new Limits(callsPerMinute, Duration.ofMillis(500), Duration.ofSeconds(30), Duration.ofMinutes(1));
         }
     }
 
@@ -65,8 +59,8 @@ public final class GoogleCompute implements Compute {
             stubs = new Stubs(endpoint, limits.timeout());
             guard = new Guard(limits, calls);
             // Every run starts by listing these, and the first stub takes as long to build as the Kubernetes client.
-            stubs.get(HttpJsonBackendServicesStub.class, HttpJsonBackendServicesStub::create);
-            stubs.get(HttpJsonHealthChecksStub.class, HttpJsonHealthChecksStub::create);
+            stubs.backendServices();
+            stubs.healthChecks();
         }
 
         public Compute in(String project, String networkProject) {
@@ -84,6 +78,11 @@ public final class GoogleCompute implements Compute {
 
     @Override
     public List<BackendService> backendServices(String names) {
+        return backendServices(names, GoogleCompute::refusePartial);
+    }
+
+    @Override
+    public List<BackendService> backendServices(String names, Consumer<String> unreachable) {
         List<BackendService> all = new ArrayList<>();
         var request = AggregatedListBackendServicesRequest.newBuilder()
                 .setProject(project)
@@ -91,12 +90,9 @@ public final class GoogleCompute implements Compute {
                 .setMaxResults(PAGE)
                 .setReturnPartialSuccess(true);
         pages(request::setPageToken, () -> {
-            var page = call(
-                    "backendServices.aggregatedList",
-                    "backendServices.list",
-                    services().aggregatedListCallable(),
-                    request.build());
-            requireWhole(page.getUnreachablesList());
+            var page = aggregatedList(
+                    "backendServices", stubs.backendServices().aggregatedListCallable(), request.build());
+            page.getUnreachablesList().forEach(unreachable);
             page.getItemsMap()
                     .values()
                     .forEach(scope -> scope.getBackendServicesList()
@@ -108,6 +104,11 @@ public final class GoogleCompute implements Compute {
 
     @Override
     public List<HealthCheck> healthChecks(String names) {
+        return healthChecks(names, GoogleCompute::refusePartial);
+    }
+
+    @Override
+    public List<HealthCheck> healthChecks(String names, Consumer<String> unreachable) {
         List<HealthCheck> all = new ArrayList<>();
         var request = AggregatedListHealthChecksRequest.newBuilder()
                 .setProject(project)
@@ -115,12 +116,8 @@ public final class GoogleCompute implements Compute {
                 .setMaxResults(PAGE)
                 .setReturnPartialSuccess(true);
         pages(request::setPageToken, () -> {
-            var page = call(
-                    "healthChecks.aggregatedList",
-                    "healthChecks.list",
-                    checks().aggregatedListCallable(),
-                    request.build());
-            requireWhole(page.getUnreachablesList());
+            var page = aggregatedList("healthChecks", stubs.healthChecks().aggregatedListCallable(), request.build());
+            page.getUnreachablesList().forEach(unreachable);
             page.getItemsMap()
                     .values()
                     .forEach(scope ->
@@ -135,8 +132,7 @@ public final class GoogleCompute implements Compute {
         List<Firewall> all = new ArrayList<>();
         var request =
                 ListFirewallsRequest.newBuilder().setProject(networkProject).setMaxResults(PAGE);
-        var list = stubs.get(HttpJsonFirewallsStub.class, HttpJsonFirewallsStub::create)
-                .listCallable();
+        var list = stubs.firewalls().listCallable();
         pages(request::setPageToken, () -> {
             var page = guard.call(
                     "firewalls.list", "compute.firewalls.list", networkProject, stubs.request(list, request.build()));
@@ -151,44 +147,14 @@ public final class GoogleCompute implements Compute {
 
     @Override
     public @Nullable BackendService backendService(ComputeId id) {
-        return unlessGone(() -> Resources.backendService(
-                id.region() == null
-                        ? call(
-                                "backendServices.get",
-                                services().getCallable(),
-                                GetBackendServiceRequest.newBuilder()
-                                        .setProject(project)
-                                        .setBackendService(id.name())
-                                        .build())
-                        : call(
-                                "regionBackendServices.get",
-                                regionServices().getCallable(),
-                                GetRegionBackendServiceRequest.newBuilder()
-                                        .setProject(project)
-                                        .setRegion(id.region())
-                                        .setBackendService(id.name())
-                                        .build())));
+        return unlessGone(() ->
+                Resources.backendService(call(Rpc.GET_BACKEND_SERVICE, id, Map.of("backend_service", id.name()))));
     }
 
     @Override
     public @Nullable HealthCheck healthCheck(ComputeId id) {
-        return unlessGone(() -> Resources.healthCheck(
-                id.region() == null
-                        ? call(
-                                "healthChecks.get",
-                                checks().getCallable(),
-                                GetHealthCheckRequest.newBuilder()
-                                        .setProject(project)
-                                        .setHealthCheck(id.name())
-                                        .build())
-                        : call(
-                                "regionHealthChecks.get",
-                                regionChecks().getCallable(),
-                                GetRegionHealthCheckRequest.newBuilder()
-                                        .setProject(project)
-                                        .setRegion(id.region())
-                                        .setHealthCheck(id.name())
-                                        .build())));
+        return unlessGone(
+                () -> Resources.healthCheck(call(Rpc.GET_HEALTH_CHECK, id, Map.of("health_check", id.name()))));
     }
 
     /** It takes a call for each group, so it stops at the first healthy endpoint. */
@@ -199,26 +165,10 @@ public final class GoogleCompute implements Compute {
         for (String link : service.groups()) {
             ResourceGroupReference group =
                     ResourceGroupReference.newBuilder().setGroup(link).build();
-            BackendServiceGroupHealth answer = id.region() == null
-                    ? call(
-                            "backendServices.getHealth",
-                            "backendServices.get",
-                            services().getHealthCallable(),
-                            GetHealthBackendServiceRequest.newBuilder()
-                                    .setProject(project)
-                                    .setBackendService(id.name())
-                                    .setResourceGroupReferenceResource(group)
-                                    .build())
-                    : call(
-                            "regionBackendServices.getHealth",
-                            "regionBackendServices.get",
-                            regionServices().getHealthCallable(),
-                            GetHealthRegionBackendServiceRequest.newBuilder()
-                                    .setProject(project)
-                                    .setRegion(id.region())
-                                    .setBackendService(id.name())
-                                    .setResourceGroupReferenceResource(group)
-                                    .build());
+            BackendServiceGroupHealth answer = call(
+                    Rpc.GET_HEALTH,
+                    id,
+                    Map.of("backend_service", id.name(), "resource_group_reference_resource", group));
             for (HealthStatus endpoint : answer.getHealthStatusList()) {
                 if (endpoint.getHealthState().equals("HEALTHY")) {
                     return Health.HEALTHY;
@@ -234,28 +184,16 @@ public final class GoogleCompute implements Compute {
         ComputeId id = patch.id();
         // One id for all attempts: Compute ignores a repeat of a request that did arrive.
         String requestId = UUID.randomUUID().toString();
-        Operation operation = id.region() == null
-                ? call(
-                        "healthChecks.patch",
-                        "healthChecks.update",
-                        checks().patchCallable(),
-                        PatchHealthCheckRequest.newBuilder()
-                                .setProject(project)
-                                .setHealthCheck(id.name())
-                                .setRequestId(requestId)
-                                .setHealthCheckResource(Resources.patch(patch))
-                                .build())
-                : call(
-                        "regionHealthChecks.patch",
-                        "regionHealthChecks.update",
-                        regionChecks().patchCallable(),
-                        PatchRegionHealthCheckRequest.newBuilder()
-                                .setProject(project)
-                                .setRegion(id.region())
-                                .setHealthCheck(id.name())
-                                .setRequestId(requestId)
-                                .setHealthCheckResource(Resources.patch(patch))
-                                .build());
+        Operation operation = call(
+                Rpc.PATCH_HEALTH_CHECK,
+                id,
+                Map.of(
+                        "health_check",
+                        id.name(),
+                        "request_id",
+                        requestId,
+                        "health_check_resource",
+                        Resources.patch(patch)));
         operations.await(id, operation);
     }
 
@@ -264,18 +202,19 @@ public final class GoogleCompute implements Compute {
     }
 
     private static void pages(Consumer<String> turnTo, Supplier<String> read) {
+        Set<String> tokens = new HashSet<>();
         for (String next = read.get(); !next.isEmpty(); next = read.get()) {
+            if (!tokens.add(next)) {
+                throw new Failure(
+                        Failure.Kind.TRANSIENT,
+                        "Compute sent the same page twice, so its list would never end. Check any proxy, and --compute-endpoint if it is set.");
+            }
             turnTo.accept(next);
         }
     }
 
-    private static void requireWhole(List<String> unreachable) {
-        if (!unreachable.isEmpty()) {
-            throw new Failure(
-                    Failure.Kind.TRANSIENT,
-                    "Compute's list is partial: it could not reach " + String.join(", ", unreachable)
-                            + ". Nothing is written until it is whole.");
-        }
+    private static void refusePartial(String unreachable) {
+        throw Outage.failure(List.of(unreachable));
     }
 
     private static <T> @Nullable T unlessGone(Supplier<T> read) {
@@ -289,27 +228,13 @@ public final class GoogleCompute implements Compute {
         }
     }
 
-    private <Q, R> R call(String method, UnaryCallable<Q, R> callable, Q request) {
-        return call(method, method, callable, request);
+    private <R> R call(Rpc<R> rpc, ComputeId id, Map<String, Object> fields) {
+        return guard.call(
+                rpc.method(id), rpc.permission(id), project, rpc.request(stubs, project, id, fields, stubs.timeout()));
     }
 
-    private <Q, R> R call(String method, String permission, UnaryCallable<Q, R> callable, Q request) {
-        return guard.call(method, "compute." + permission, project, stubs.request(callable, request));
-    }
-
-    private HttpJsonBackendServicesStub services() {
-        return stubs.get(HttpJsonBackendServicesStub.class, HttpJsonBackendServicesStub::create);
-    }
-
-    private HttpJsonRegionBackendServicesStub regionServices() {
-        return stubs.get(HttpJsonRegionBackendServicesStub.class, HttpJsonRegionBackendServicesStub::create);
-    }
-
-    private HttpJsonHealthChecksStub checks() {
-        return stubs.get(HttpJsonHealthChecksStub.class, HttpJsonHealthChecksStub::create);
-    }
-
-    private HttpJsonRegionHealthChecksStub regionChecks() {
-        return stubs.get(HttpJsonRegionHealthChecksStub.class, HttpJsonRegionHealthChecksStub::create);
+    private <Q, R> R aggregatedList(String service, UnaryCallable<Q, R> callable, Q request) {
+        return guard.call(
+                service + ".aggregatedList", "compute." + service + ".list", project, stubs.request(callable, request));
     }
 }

@@ -19,6 +19,7 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -29,15 +30,22 @@ public final class Inventory implements Cloud {
             Map<ComputeId, BackendService> services,
             Map<ComputeId, HealthCheck> checks,
             Map<Ref, List<ComputeId>> byService,
-            Map<String, Set<ComputeId>> byNeg) {}
+            Map<String, Set<ComputeId>> byNeg,
+            Outage outage) {}
 
     private final Compute compute;
     private final String clusterId;
+    private final Predicate<Ref> regional;
     private volatile @Nullable Listing listing;
     private volatile @Nullable Failure failure;
     private @Nullable List<Firewall> firewalls;
 
     public Inventory(Compute compute, String clusterId) {
+        this(compute, clusterId, service -> true);
+    }
+
+    /** @param regional whether an Ingress asks for a regional load balancer in front of a Service */
+    public Inventory(Compute compute, String clusterId, Predicate<Ref> regional) {
         if (!clusterId.matches("[a-z0-9]{8,}")) {
             throw new Failure(
                     Failure.Kind.SETUP,
@@ -45,6 +53,7 @@ public final class Inventory implements Cloud {
                             + "\" is not a cluster id. It is what this prints: kubectl -n kube-system get configmap ingress-uid -o jsonpath={.data.uid}");
         }
         this.compute = compute;
+        this.regional = regional;
         this.clusterId = clusterId;
     }
 
@@ -59,11 +68,18 @@ public final class Inventory implements Cloud {
                         gatewayPrefixes.stream().sorted().map(prefix -> prefix + ".*"))
                 .collect(Collectors.joining("|", "(", ")"));
         try {
+            Set<String> unreachable = ConcurrentHashMap.newKeySet();
             CompletableFuture<List<HealthCheck>> checks =
-                    CompletableFuture.supplyAsync(() -> compute.healthChecks(names), executor);
-            Listing next =
-                    new Listing(new ConcurrentHashMap<>(), new ConcurrentHashMap<>(), new HashMap<>(), new HashMap<>());
-            for (BackendService service : compute.backendServices(names)) {
+                    CompletableFuture.supplyAsync(() -> compute.healthChecks(names, unreachable::add), executor);
+            List<BackendService> services = compute.backendServices(names, unreachable::add);
+            List<HealthCheck> listedChecks = Failure.join(checks);
+            Listing next = new Listing(
+                    new ConcurrentHashMap<>(),
+                    new ConcurrentHashMap<>(),
+                    new HashMap<>(),
+                    new HashMap<>(),
+                    Outage.of(unreachable, services, clusterId.substring(0, 8)));
+            for (BackendService service : services) {
                 next.services().put(service.id(), service);
                 if (service.service() != null) {
                     next.byService()
@@ -78,7 +94,7 @@ public final class Inventory implements Cloud {
                                     .add(service.id()));
                 }
             }
-            Failure.join(checks).forEach(check -> next.checks().put(check.id(), check));
+            listedChecks.forEach(check -> next.checks().put(check.id(), check));
             listing = next;
             failure = null;
             synchronized (this) {
@@ -112,6 +128,9 @@ public final class Inventory implements Cloud {
     @Override
     public List<BackendService> describing(Ref service) {
         Listing current = listing();
+        if (current.outage().hidesRegionalResources() && regional.test(service)) {
+            throw Outage.failure(current.outage().scopes());
+        }
         return services(current, current.byService().getOrDefault(service, List.of()))
                 .filter(found -> service.equals(found.service()))
                 .toList();
@@ -120,6 +139,10 @@ public final class Inventory implements Cloud {
     @Override
     public List<BackendService> withNeg(String hash) {
         Listing current = listing();
+        // Gateways of a global and of a regional class can share a NEG, and a policy would change the checks of both.
+        if (current.outage().hidesRegionalResources()) {
+            throw Outage.failure(current.outage().scopes());
+        }
         return services(current, current.byNeg().getOrDefault(hash, Set.of())).toList();
     }
 

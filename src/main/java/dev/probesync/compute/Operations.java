@@ -1,15 +1,11 @@
 package dev.probesync.compute;
 
-import com.google.api.gax.rpc.UnaryCallable;
 import com.google.cloud.compute.v1.Operation;
-import com.google.cloud.compute.v1.WaitGlobalOperationRequest;
-import com.google.cloud.compute.v1.WaitRegionOperationRequest;
-import com.google.cloud.compute.v1.stub.HttpJsonGlobalOperationsStub;
-import com.google.cloud.compute.v1.stub.HttpJsonRegionOperationsStub;
 import dev.probesync.model.ComputeId;
 import dev.probesync.model.Failure;
 import dev.probesync.model.Text;
 import java.time.Duration;
+import java.util.Map;
 import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Collectors;
 
@@ -66,33 +62,16 @@ final class Operations {
                 .map(error -> error.getCode() + ": " + error.getMessage())
                 .collect(Collectors.joining("; "));
         return new Failure(
-                busy ? Failure.Kind.TRANSIENT : Guard.kind(operation.getHttpErrorStatusCode()),
+                busy ? Failure.Kind.TRANSIENT : Errors.kind(operation.getHttpErrorStatusCode()),
                 "Compute's operation failed with " + Text.shorten(said, 300));
     }
 
     private Operation waitFor(ComputeId id, String operation) {
-        return id.region() == null
-                ? call(
-                        "globalOperations",
-                        stubs.get(HttpJsonGlobalOperationsStub.class, HttpJsonGlobalOperationsStub::create)
-                                .waitCallable(),
-                        WaitGlobalOperationRequest.newBuilder()
-                                .setProject(project)
-                                .setOperation(operation)
-                                .build())
-                : call(
-                        "regionOperations",
-                        stubs.get(HttpJsonRegionOperationsStub.class, HttpJsonRegionOperationsStub::create)
-                                .waitCallable(),
-                        WaitRegionOperationRequest.newBuilder()
-                                .setProject(project)
-                                .setRegion(id.region())
-                                .setOperation(operation)
-                                .build());
-    }
-
-    private <Q> Operation call(String service, UnaryCallable<Q, Operation> callable, Q request) {
+        Rpc<Operation> wait = Rpc.WAIT_FOR_OPERATION;
         return guard.call(
-                service + ".wait", "compute." + service + ".get", project, stubs.request(callable, request, WAIT));
+                wait.method(id),
+                wait.permission(id),
+                project,
+                wait.request(stubs, project, id, Map.of("operation", operation), WAIT));
     }
 }

@@ -8,6 +8,13 @@ import com.google.api.gax.rpc.ApiCallContext;
 import com.google.api.gax.rpc.ClientContext;
 import com.google.api.gax.rpc.UnaryCallable;
 import com.google.cloud.compute.v1.stub.HealthChecksStubSettings;
+import com.google.cloud.compute.v1.stub.HttpJsonBackendServicesStub;
+import com.google.cloud.compute.v1.stub.HttpJsonFirewallsStub;
+import com.google.cloud.compute.v1.stub.HttpJsonGlobalOperationsStub;
+import com.google.cloud.compute.v1.stub.HttpJsonHealthChecksStub;
+import com.google.cloud.compute.v1.stub.HttpJsonRegionBackendServicesStub;
+import com.google.cloud.compute.v1.stub.HttpJsonRegionHealthChecksStub;
+import com.google.cloud.compute.v1.stub.HttpJsonRegionOperationsStub;
 import dev.probesync.model.Failure;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -23,7 +30,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Google's generated clients. They share one transport, and each is built when it is first needed, which is slow. */
 final class Stubs {
-    interface Factory<S> {
+    private interface Factory<S> {
         S create(ClientContext context) throws IOException;
     }
 
@@ -64,7 +71,35 @@ final class Stubs {
         this.timeout = timeout;
     }
 
-    <S> S get(Class<S> type, Factory<S> factory) {
+    HttpJsonBackendServicesStub backendServices() {
+        return get(HttpJsonBackendServicesStub.class, HttpJsonBackendServicesStub::create);
+    }
+
+    HttpJsonRegionBackendServicesStub regionBackendServices() {
+        return get(HttpJsonRegionBackendServicesStub.class, HttpJsonRegionBackendServicesStub::create);
+    }
+
+    HttpJsonHealthChecksStub healthChecks() {
+        return get(HttpJsonHealthChecksStub.class, HttpJsonHealthChecksStub::create);
+    }
+
+    HttpJsonRegionHealthChecksStub regionHealthChecks() {
+        return get(HttpJsonRegionHealthChecksStub.class, HttpJsonRegionHealthChecksStub::create);
+    }
+
+    HttpJsonFirewallsStub firewalls() {
+        return get(HttpJsonFirewallsStub.class, HttpJsonFirewallsStub::create);
+    }
+
+    HttpJsonGlobalOperationsStub globalOperations() {
+        return get(HttpJsonGlobalOperationsStub.class, HttpJsonGlobalOperationsStub::create);
+    }
+
+    HttpJsonRegionOperationsStub regionOperations() {
+        return get(HttpJsonRegionOperationsStub.class, HttpJsonRegionOperationsStub::create);
+    }
+
+    private <S> S get(Class<S> type, Factory<S> factory) {
         return type.cast(built.computeIfAbsent(type, t -> {
             try {
                 return factory.create(context);
@@ -72,6 +107,10 @@ final class Stubs {
                 throw new UncheckedIOException(e);
             }
         }));
+    }
+
+    Duration timeout() {
+        return timeout;
     }
 
     <Q, R> Supplier<R> request(UnaryCallable<Q, R> callable, Q request) {

@@ -29,6 +29,10 @@ public record Ingress(
         return Balancer.ofClass(name);
     }
 
+    public boolean regional() {
+        return balancer() == Balancer.INTERNAL || balancer() == Balancer.REGIONAL;
+    }
+
     /** Whether it asks for GKE by {@code ingressClassName} alone, and so gets nothing. */
     public boolean misclassed() {
         return className != null

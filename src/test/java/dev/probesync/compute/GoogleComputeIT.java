@@ -24,6 +24,7 @@ import java.net.URI;
 import java.time.Duration;
 import java.util.List;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
@@ -35,6 +36,7 @@ import tools.jackson.databind.node.ObjectNode;
 
 /** Google's real client against the emulator. */
 class GoogleComputeIT {
+    private static final Duration QUOTA_PERIOD = Duration.ofSeconds(3);
     private static final ComputeId ID = new ComputeId(null, "ours");
     private static final Check OLD = new Check(Protocol.HTTP, null, "/old", "old.example.com", new Timings(5, 5, 2, 2));
     private static final Write.PatchHealthCheck PATCH = new Write.PatchHealthCheck(ID, OLD, OLD.withPath("/new"), null);
@@ -51,7 +53,7 @@ class GoogleComputeIT {
     private dev.probesync.compute.Compute compute = client(10_000, Duration.ofSeconds(20));
 
     private dev.probesync.compute.Compute client(int callsPerMinute, Duration timeout) {
-        var limits = new GoogleCompute.Limits(callsPerMinute, Duration.ofMillis(20), timeout);
+        var limits = new GoogleCompute.Limits(callsPerMinute, Duration.ofMillis(20), timeout, QUOTA_PERIOD);
         return new GoogleCompute.Client(URI.create(server.endpoint()), limits, Calls.UNCOUNTED)
                 .in(Ref.PROJECT, Ref.PROJECT);
     }
@@ -104,7 +106,7 @@ class GoogleComputeIT {
     @ParameterizedTest
     @EnumSource(
             mode = EnumSource.Mode.EXCLUDE,
-            names = {"INVALID", "HANG"})
+            names = {"INVALID", "HANG", "QUOTA_PROJECT", "SERVICE_CONTROLS"})
     void retriesAWriteUnderOneRequestId(Fault fault) {
         api.failNext(2, "patch", fault);
 
@@ -116,6 +118,62 @@ class GoogleComputeIT {
                 .isNotEqualTo("");
         assertThat(project.writes(Compute.Author.AGENT)).hasSize(1);
         assertThat(compute.healthCheck(ID).check()).isEqualTo(PATCH.to());
+    }
+
+    @Test
+    void aListThatRepeatsItsPageFails() {
+        api.repeatPages();
+
+        fails(() -> compute.healthChecks(".*"), Failure.Kind.TRANSIENT, "the same page twice");
+        fails(() -> compute.backendServices(".*"), Failure.Kind.TRANSIENT, "the same page twice");
+        fails(compute::firewalls, Failure.Kind.TRANSIENT, "the same page twice");
+        assertThat(api.calls()).hasSize(6);
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            QUOTA_PROJECT    | (USER_PROJECT_DENIED): Caller does not have required permission to use project billing-project
+            SERVICE_CONTROLS | vpcServiceControlsUniqueIdentifier: 4f2a
+            """)
+    void aDenialThatNoRoleCuresKeepsGooglesWords(Fault fault, String words) {
+        api.failNext(1, "get", fault);
+
+        fails(() -> compute.healthCheck(ID), Failure.Kind.SETUP, words);
+    }
+
+    /** There are enough callers to open the breaker, and their backoff alone would end long before the period. */
+    @Test
+    void callsOverTheQuotaOutlastItsPeriod() {
+        compute.healthCheck(ID);
+        api.quota(20, QUOTA_PERIOD);
+        Machine.sleep(QUOTA_PERIOD.minusMillis(timeline.instant().toEpochMilli() % QUOTA_PERIOD.toMillis()));
+
+        List<CompletableFuture<HealthCheck>> reads = IntStream.range(0, 35)
+                .mapToObj(i ->
+                        CompletableFuture.supplyAsync(() -> compute.healthCheck(ID), task -> new Thread(task).start()))
+                .toList();
+
+        assertThat(reads).map(CompletableFuture::join).map(HealthCheck::check).containsOnly(OLD);
+        assertThat(api.calls()).filteredOn(call -> call.status() == 403).hasSizeBetween(1, 15 * 4);
+    }
+
+    @Test
+    void aRegionalCheckIsReadAndPatchedInItsRegion() {
+        put(Ref.REGION, "ours");
+        ComputeId regional = new ComputeId("us-central1", "ours");
+        api.operations().take(Duration.ofMillis(300));
+
+        compute.patch(new Write.PatchHealthCheck(regional, OLD, PATCH.to(), null));
+
+        assertThat(compute.healthCheck(regional).check()).isEqualTo(PATCH.to());
+        assertThat(compute.healthCheck(ID).check()).isEqualTo(OLD);
+        assertThat(api.calls())
+                .map(ComputeApi.Call::method)
+                .containsOnly(
+                        "regionHealthChecks.patch",
+                        "regionOperations.wait",
+                        "regionHealthChecks.get",
+                        "healthChecks.get");
     }
 
     @Test

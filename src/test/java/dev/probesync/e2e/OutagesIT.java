@@ -99,7 +99,7 @@ class OutagesIT {
     @Test
     void staysAliveAndWritesNothingWhileComputeIsOut() {
         Site web = grafana(gke, "web").deploy();
-        gke.computeApi().unreachable(Ref.REGION);
+        gke.computeApi().unreachable(Ref.GLOBAL);
         Replica daemon = new Replica(gke.jar(), "--resync", "1s");
         daemon.process.awaitOutput("list is partial");
 

@@ -7,6 +7,7 @@ import static dev.probesync.sim.base.Json.text;
 import dev.probesync.sim.base.Json;
 import dev.probesync.sim.base.Machine;
 import dev.probesync.sim.base.Timeline;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Locale;
@@ -54,6 +55,17 @@ public final class ComputeApi {
     private final Map<String, Set<String>> allowed = new ConcurrentHashMap<>();
     private volatile Set<String> unreachable = Set.of();
 
+    private volatile boolean repeatPages;
+    private volatile Quota quota;
+
+    private record Quota(int calls, Duration period, Map<Long, AtomicInteger> used) {
+        boolean admits(Instant now) {
+            return used.computeIfAbsent(now.toEpochMilli() / period.toMillis(), unused -> new AtomicInteger())
+                            .incrementAndGet()
+                    <= calls;
+        }
+    }
+
     private record Injection(Pattern methods, Fault fault, AtomicInteger left) {}
 
     public ComputeApi(Compute compute, Timeline timeline, BiFunction<Ref, String, List<ObjectNode>> health) {
@@ -77,9 +89,21 @@ public final class ComputeApi {
         unreachable = Set.of(scopes);
     }
 
+    /** A rate quota, which refills when the clock passes a multiple of the period: at Google, on the minute. */
+    public void quota(int callsInPeriod, Duration period) {
+        quota = new Quota(callsInPeriod, period, new ConcurrentHashMap<>());
+    }
+
+    /** Every page of a list names the same next page. */
+    public void repeatPages() {
+        repeatPages = true;
+    }
+
     /** Ends all injected faults and partial lists. */
     public void heal() {
         injections.clear();
+        repeatPages = false;
+        quota = null;
         unreachable = Set.of();
         operations.failNext(0, "", 0);
     }
@@ -150,7 +174,10 @@ public final class ComputeApi {
             case "get" -> existing(ref);
             case "patch" -> operations.start(ref, at(body), query.getOrDefault("requestId", ""));
             case "getHealth" -> groupHealth(ref, text(body, "group"));
-            default -> Listing.page(compute, ref, query, unreachable);
+            default -> {
+                ObjectNode page = Listing.page(compute, ref, query, unreachable);
+                yield repeatPages ? page.put("nextPageToken", "YWdhaW4") : page;
+            }
         };
     }
 
@@ -183,6 +210,10 @@ public final class ComputeApi {
     }
 
     private Fault faultFor(String method) {
+        Quota limit = quota;
+        if (limit != null && !limit.admits(timeline.instant())) {
+            return Fault.QUOTA;
+        }
         for (Injection injection : injections) {
             if (injection.methods.matcher(method).find()
                     && injection.left.getAndUpdate(left -> Math.max(0, left - 1)) > 0) {

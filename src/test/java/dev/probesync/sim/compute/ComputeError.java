@@ -11,9 +11,16 @@ public final class ComputeError extends RuntimeException {
 
     private final int status;
     private final String reason;
+    private final String errorInfo;
 
     public ComputeError(int status, String reason, String message) {
+        this(status, reason, message, "");
+    }
+
+    /** {@code errorInfo} is the reason given in the error's details, if it has any. */
+    ComputeError(int status, String reason, String message, String errorInfo) {
         super(message, null, false, false);
+        this.errorInfo = errorInfo;
         this.status = status;
         this.reason = reason;
     }
@@ -37,6 +44,11 @@ public final class ComputeError extends RuntimeException {
     public ObjectNode body() {
         String domain = reason.equals("rateLimitExceeded") ? "usageLimits" : "global";
         ObjectNode detail = obj("message", getMessage(), "domain", domain, "reason", reason);
-        return obj("error", obj("code", status, "message", getMessage(), "errors", List.of(detail)));
+        ObjectNode error = obj("code", status, "message", getMessage(), "errors", List.of(detail));
+        if (!errorInfo.isEmpty()) {
+            error.putArray("details")
+                    .add(obj("@type", "type.googleapis.com/google.rpc.ErrorInfo", "reason", errorInfo));
+        }
+        return obj("error", error);
     }
 }
