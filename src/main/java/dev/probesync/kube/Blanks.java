@@ -12,8 +12,7 @@ import org.snakeyaml.engine.v2.events.ScalarEvent;
  * turn out to be in a scalar are put back.
  */
 final class Blanks {
-    private static final Pattern BLOCK_HEADER =
-            Pattern.compile("[|>][-+]?+(?:[ \t]++(?:#[^\r\n]{0,1000}+)?+)?+(?=[\r\n])");
+    private static final Pattern BLOCK_HEADER = Pattern.compile("[|>][-+]?+(?:[ \t]++(?:#[^\r\n]*+)?+)?+(?![^\r\n])");
     private static final Pattern LINE = Pattern.compile("[^\r\n]*+");
 
     private final String written;

@@ -129,11 +129,27 @@ final class Inputs {
     /** JSON is told from YAML as kubectl does it, by how it starts: YAML forbids its tabs and its streams of objects. */
     private List<JsonNode> parse(Piece piece) {
         if (piece.line() > 1 || !JSON.matcher(piece.text()).lookingAt()) {
-            // To kubectl, a comment may follow the dashes with no space between, as Helm sometimes leaves it.
-            String text =
-                    piece.text().startsWith("---#") ? "--- " + piece.text().substring(3) : piece.text();
-            return Yaml.read(piece.file(), piece.line(), text, room);
+            return yaml(piece);
         }
+        try {
+            return json(piece);
+        } catch (Failure notJson) {
+            // kubectl then reads it as YAML's flow style, which allows a trailing comma or an unquoted word.
+            try {
+                return yaml(piece);
+            } catch (Failure notYaml) {
+                throw notJson;
+            }
+        }
+    }
+
+    private List<JsonNode> yaml(Piece piece) {
+        // To kubectl, a comment may follow the dashes with no space between, as Helm sometimes leaves it.
+        String text = piece.text().startsWith("---#") ? "--- " + piece.text().substring(3) : piece.text();
+        return Yaml.read(piece.file(), piece.line(), text, room);
+    }
+
+    private static List<JsonNode> json(Piece piece) {
         List<JsonNode> documents = new ArrayList<>();
         try (JsonParser parser = Json.parser(piece.text())) {
             try {

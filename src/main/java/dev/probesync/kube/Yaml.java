@@ -67,10 +67,12 @@ final class Yaml {
     static List<JsonNode> read(String file, int firstLine, String text, AtomicLong room) {
         Blanks blanks = new Blanks(text);
         String respelled = blanks.text();
-        List<JsonNode> documents = new Yaml(file, firstLine, respelled, room, blanks::restore).documents();
-        return blanks.text().equals(respelled)
-                ? documents
-                : new Yaml(file, firstLine, blanks.text(), new AtomicLong(Long.MAX_VALUE), scalar -> {}).documents();
+        if (respelled.equals(text)) {
+            return new Yaml(file, firstLine, text, room, scalar -> {}).documents();
+        }
+        // The first reading finds the scalars and applies the limits. The second has the scalars as they were written.
+        new Yaml(file, firstLine, respelled, room, blanks::restore).documents();
+        return new Yaml(file, firstLine, blanks.text(), new AtomicLong(Long.MAX_VALUE), scalar -> {}).documents();
     }
 
     private List<JsonNode> documents() {

@@ -28,6 +28,8 @@ public final class Table {
     /** The room that state, health and check need. A name too long for the rest gets a line of its own. */
     private static final int OTHER_COLUMNS = 56;
 
+    private static final int SHORT_NAME = 20;
+
     private final Style style;
     private final boolean files;
     private final int nameWidth;
@@ -40,7 +42,7 @@ public final class Table {
                         results.findings().stream().map(Table::name),
                         results.lints().stream().map(Table::name))
                 .mapToInt(String::length)
-                .filter(n -> n <= style.width() - OTHER_COLUMNS)
+                .filter(n -> n <= Math.max(SHORT_NAME, style.width() - OTHER_COLUMNS))
                 .reduce("BACKEND".length(), Math::max);
     }
 

@@ -50,6 +50,7 @@ class InputsTest {
                 arguments("a directive", "# note\n%YAML 1.1\n---\n" + GRAFANA),
                 arguments("quoted numbers", GRAFANA.replaceAll(": (\\d+)\n", ": \"$1\"\n")),
                 arguments("a JSON List", list.toPrettyString().replace("  ", "\t")),
+                arguments("JSON with a trailing comma", list.toString().replaceFirst("}$", ",}")),
                 arguments("a YAML List", "apiVersion: v1\nkind: List\nitems: " + list.get("items")),
                 arguments(
                         "a JSON stream",
@@ -111,6 +112,7 @@ class InputsTest {
                 arguments(longText + "b: [" + "*a,".repeat(50_000) + "]", "stdin:2: aliases expand the input to more"),
                 arguments((longText + "b: [" + "*a,".repeat(500) + "]\n---\n").repeat(5), "more than 128 MiB"),
                 arguments("---\n".repeat(5_000_000), "more than 500000 documents"),
+                arguments("a: x" + "| #".repeat(3_000_000), "No Kubernetes objects in standard input."),
                 arguments("a: !!binary A", "stdin:1: this !!binary value is not base64"),
                 arguments(GRAFANA.replace("/login", "{{ .Values.path }}"), "stdin:43: this is an unrendered template"),
                 arguments("{{- if .Values.on }}\n" + GRAFANA, "stdin:1: this is an unrendered template"),
@@ -118,7 +120,7 @@ class InputsTest {
                 arguments(GRAFANA.replace("    targetPort", "\ttargetPort"), "stdin:23: not valid YAML"),
                 arguments(GRAFANA.replace("  - port: 80", "    port: 80"), "ports must be a list"),
                 arguments(GRAFANA.replace("---\n", ""), "a second object starts here"),
-                arguments("{\"kind\": \"Service\",\n\"spec\": }", "stdin:2: not valid JSON"),
+                arguments("{\"kind\": \"Service\",\n\"spec\": ]", "stdin:2: not valid JSON"),
                 arguments(GRAFANA.replace("kind: Ingress", "kind: ingress"), "write kind: Ingress"),
                 arguments(GRAFANA.replace("apps/v1", "v1"), "write kind: Deployment and apiVersion: apps/v1"),
                 arguments(
