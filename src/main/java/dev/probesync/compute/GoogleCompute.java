@@ -34,6 +34,8 @@ public final class GoogleCompute implements Compute {
     private static final int PAGE = 500;
 
     /**
+     * How Compute is called.
+     *
      * @param backoff the wait before the first retry
      * @param timeout for one call
      * @param quotaPeriod Compute's rate quota refills whenever the clock passes a multiple of this

@@ -22,27 +22,24 @@ import org.slf4j.LoggerFactory;
 
 /** The client's settings: the kubeconfig as kubectl understands it, or else the pod's own service account. */
 final class Kubeconfig extends Config {
-    private final List<File> files;
+    private final @Nullable Path named;
 
-    private Kubeconfig(Config settings, List<File> files) {
+    private Kubeconfig(Config settings, @Nullable Path named) {
         super(settings, false);
-        this.files = files;
+        this.named = named;
     }
 
     static Kubeconfig load(@Nullable Path named, @Nullable String context) {
         if (named != null && !named.toFile().canRead()) {
             throw unusable("Cannot read the kubeconfig " + named + ". Check --kubeconfig.");
         }
-        List<File> files = named != null
-                ? List.of(named.toFile())
-                : getKubeconfigFilenames().stream().map(File::new).toList();
         boolean pod = named == null && System.getenv(KUBERNETES_SERVICE_HOST_PROPERTY) != null;
-        Config settings = read(files, context);
+        Config settings = read(named, context);
         if (settings.getCurrentContext() == null && !pod) {
             throw unusable(
                     "No cluster to talk to: there is no kubeconfig with a current context, and this is not a pod. Give --kubeconfig or --context, or read manifests with -f.");
         }
-        return new Kubeconfig(settings, files);
+        return new Kubeconfig(settings, named);
     }
 
     /** The client calls this once a minute, and when its token is rejected. */
@@ -50,7 +47,7 @@ final class Kubeconfig extends Config {
     public Config refresh() {
         try {
             return read(
-                    files,
+                    named,
                     getCurrentContext() == null ? null : getCurrentContext().getName());
         } catch (Failure failure) {
             LoggerFactory.getLogger(Kubeconfig.class).warn("Keeping the old credentials. {}", failure.getMessage());
@@ -58,12 +55,14 @@ final class Kubeconfig extends Config {
         }
     }
 
-    private static Config read(List<File> files, @Nullable String context) {
+    private static Config read(@Nullable Path named, @Nullable String context) {
         try {
-            List<File> present = files.stream()
+            List<File> files = (named != null
+                            ? Stream.of(named.toFile())
+                            : getKubeconfigFilenames().stream().map(File::new))
                     .filter(file -> file.isFile() && file.length() > 0)
                     .toList();
-            Config settings = present.isEmpty() ? autoConfigure(null) : merge(present, context);
+            Config settings = named == null && files.isEmpty() ? autoConfigure(null) : merge(files, context);
             if (context != null
                     && (settings.getCurrentContext() == null
                             || !context.equals(settings.getCurrentContext().getName()))) {

@@ -118,6 +118,15 @@ class KubeconfigIT {
     }
 
     @Test
+    void anEmptyKubeconfigDoesNotStandForTheUsualOne() {
+        useConfig();
+        Path empty = Machine.write(jar.home().resolve("empty"), "");
+
+        assertThat(exits(2, jar.run("report", "--kubeconfig", empty.toString())).stderr())
+                .contains("No cluster to talk to");
+    }
+
+    @Test
     void aTokenWithALineBreakIsNeverPrinted() {
         ObjectNode user = (ObjectNode) config.at("/users/0/user");
 

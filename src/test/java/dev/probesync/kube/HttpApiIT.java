@@ -9,6 +9,7 @@ import dev.probesync.model.Calls;
 import dev.probesync.model.Failure;
 import dev.probesync.sim.base.Machine;
 import java.io.IOException;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
 import java.util.Map;
@@ -22,7 +23,7 @@ class HttpApiIT {
     @Timeout(60)
     void aListWhosePagesGoRoundInACircleFails(@TempDir Path folder) throws IOException {
         AtomicInteger pages = new AtomicInteger();
-        HttpServer server = HttpServer.create(new InetSocketAddress(Machine.LOOPBACK, 0), 0);
+        HttpServer server = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
         server.createContext("/", exchange -> {
             exchange.sendResponseHeaders(200, 0);
             exchange.getResponseBody()

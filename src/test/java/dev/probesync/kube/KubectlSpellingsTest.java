@@ -79,8 +79,18 @@ class KubectlSpellingsTest {
 
     @Test
     void tabsAndSpacesBetweenTokens() {
-        String template = "  a:_one_two~\n  b~:_'in_side'_# note\n  c:_[~1~,~\"\uD83D\uDE00_\"~,~{~d:_e~}~]~\n"
-                + "  f:_&x_!!str_5~\n  g:_*x~\n  h:~\n  - i:_j~\n  k:_# note\n    l:_m\n";
+        // An underscore stands for white space that is needed, and a tilde for white space that may be absent.
+        String template = """
+                  a:_one_two~
+                  b~:_'in_side'_# note
+                  c:_[~1~,~"\uD83D\uDE00_"~,~{~d:_e~}~]~
+                  f:_&x_!!str_5~
+                  g:_*x~
+                  h:~
+                  - i:_j~
+                  k:_# note
+                    l:_m
+                """;
         Random random = new Random(1);
         List<String> blanks = List.of(" ", "\t", " \t", "\t ", "\t\t", "");
         agree(Stream.generate(() -> template.codePoints()
