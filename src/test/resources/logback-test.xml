@@ -6,6 +6,8 @@
       <pattern>%level %logger %message%n</pattern>
     </encoder>
   </appender>
+  <!-- The in-memory daemon warns of every fault that a test puts in. -->
+  <logger name="dev.probesync.daemon" level="ERROR"/>
   <root level="WARN">
     <appender-ref ref="stderr"/>
   </root>

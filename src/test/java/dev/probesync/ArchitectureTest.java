@@ -2,6 +2,7 @@ package dev.probesync;
 
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
 import static java.util.Objects.requireNonNullElse;
 
 import com.tngtech.archunit.core.domain.JavaClasses;
@@ -9,6 +10,9 @@ import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
 import dev.probesync.compute.Compute;
 import dev.probesync.kube.Writer;
+import dev.probesync.model.Diagnosis;
+import dev.probesync.model.Reason;
+import dev.probesync.plan.observe.Evidence;
 import dev.probesync.sync.Syncer;
 import dev.probesync.sync.Writes;
 import java.time.Clock;
@@ -69,6 +73,40 @@ class ArchitectureTest {
                 .orShould()
                 .dependOnClassesThat()
                 .belongToAnyOf(System.class, Clock.class)
+                .check(PRODUCT);
+    }
+
+    @Test
+    void theStagesOfThePlanHaveNoCycle() {
+        slices().matching("dev.probesync.plan.(*)..").should().beFreeOfCycles().check(PRODUCT);
+        noClasses()
+                .that()
+                .resideInAPackage("dev.probesync.plan.*")
+                .should()
+                .dependOnClassesThat()
+                .resideInAPackage("dev.probesync.plan")
+                .check(PRODUCT);
+    }
+
+    @Test
+    void theRulesThatChooseAndDeliverHoldNoSentences() {
+        noClasses()
+                .that()
+                .resideInAnyPackage("..plan.resolve", "..plan.desired", "..plan.select", "..plan.deliver")
+                .should()
+                .dependOnClassesThat()
+                .belongToAnyOf(Diagnosis.class, Reason.class)
+                .check(PRODUCT);
+    }
+
+    @Test
+    void deliveryAndLintsAskNothing() {
+        noClasses()
+                .that()
+                .resideInAnyPackage("..plan.deliver", "..plan.lint")
+                .should()
+                .dependOnClassesThat()
+                .belongToAnyOf(Evidence.class)
                 .check(PRODUCT);
     }
 

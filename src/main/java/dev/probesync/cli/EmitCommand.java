@@ -4,7 +4,7 @@ import dev.probesync.kube.Documents;
 import dev.probesync.model.Edit;
 import dev.probesync.model.Ref;
 import dev.probesync.model.Text;
-import dev.probesync.plan.Settings;
+import dev.probesync.plan.observe.Settings;
 import dev.probesync.report.Encoding;
 import dev.probesync.sync.Observer;
 import dev.probesync.sync.Pass;
@@ -61,8 +61,14 @@ final class EmitCommand implements Callable<Integer> {
     @Override
     public Integer call() {
         // What is committed goes through review, so it need not be verified; but what is known to fail is withheld.
-        Settings settings =
-                new Settings(Settings.Task.SYNC, Settings.Mode.BACKENDCONFIG, options.onlyFailing, true, false, "");
+        Settings settings = new Settings(
+                Settings.Task.SYNC,
+                Settings.Mode.BACKENDCONFIG,
+                options.onlyFailing,
+                true,
+                false,
+                "",
+                options.proberDelay);
         Observer observer = Wiring.read(options, console, inputs.files, services, settings);
         Documents documents = new Documents(observer.origin());
         List<Documents.Document> all = new ArrayList<>();

@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.probesync.model.Ref;
 import dev.probesync.model.Results;
-import dev.probesync.plan.Settings;
+import dev.probesync.plan.observe.Settings;
 import dev.probesync.report.Explanation;
 import dev.probesync.sync.Observer;
 import dev.probesync.sync.Pass;

@@ -4,9 +4,10 @@ import dev.probesync.kube.Scope;
 import dev.probesync.model.Failure;
 import dev.probesync.model.Ref;
 import dev.probesync.model.Selector;
-import dev.probesync.plan.Settings;
+import dev.probesync.plan.observe.Settings;
 import java.net.URI;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
@@ -60,6 +61,12 @@ final class Options {
 
     @Option(names = "--allow-unverified", description = "Change a working check even if the pods cannot be asked.")
     boolean allowUnverified;
+
+    @Option(
+            names = "--prober-delay",
+            paramLabel = "TIME",
+            description = "How late Google's probers may take up a changed check or a new endpoint. Default: 2m.")
+    Duration proberDelay = Settings.PROBER_DELAY;
 
     @Option(
             names = "--kubeconfig",
@@ -151,6 +158,6 @@ final class Options {
     }
 
     Settings settings(Settings.Task task, boolean force, String writer) {
-        return new Settings(task, mode, onlyFailing, allowUnverified, force, writer);
+        return new Settings(task, mode, onlyFailing, allowUnverified, force, writer, proberDelay);
     }
 }

@@ -2,7 +2,7 @@ package dev.probesync.cli;
 
 import dev.probesync.model.Failure;
 import dev.probesync.model.Ref;
-import dev.probesync.plan.Settings;
+import dev.probesync.plan.observe.Settings;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;
@@ -57,6 +57,6 @@ final class RepairCommand implements Callable<Integer> {
                 options,
                 services,
                 options.settings(Settings.Task.SYNC, force, Wiring.IDENTITY),
-                force ? Integer.MAX_VALUE : pace.mostChanges);
+                pace.mostChanges);
     }
 }

@@ -4,7 +4,7 @@ import dev.probesync.model.Finding;
 import dev.probesync.model.Ref;
 import dev.probesync.model.Results;
 import dev.probesync.model.State;
-import dev.probesync.plan.Settings;
+import dev.probesync.plan.observe.Settings;
 import dev.probesync.sync.Observer;
 import dev.probesync.sync.Pass;
 import java.util.ArrayList;

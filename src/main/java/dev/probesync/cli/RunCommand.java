@@ -9,7 +9,7 @@ import dev.probesync.kube.Watches;
 import dev.probesync.kube.Writer;
 import dev.probesync.model.Failure;
 import dev.probesync.model.Ref;
-import dev.probesync.plan.Settings;
+import dev.probesync.plan.observe.Settings;
 import dev.probesync.sync.Budget;
 import dev.probesync.sync.DryRun;
 import dev.probesync.sync.Observer;
@@ -85,6 +85,7 @@ final class RunCommand implements Callable<Integer> {
         if (resync.isZero()) {
             throw new Failure(Failure.Kind.SETUP, "--resync must be at least 1s.");
         }
+        Writing.refuseManifests(console);
         Logging.start(logFormat);
         Metrics metrics = new Metrics();
         Wiring wiring = new Wiring(options, console, options.scope(List.of()), metrics);
@@ -112,8 +113,11 @@ final class RunCommand implements Callable<Integer> {
                 new Announcer(observer, metrics, dryRun ? null : new Writer(wiring.mirror)),
                 metrics,
                 resync,
-                Wiring.THREADS,
-                Executors.newSingleThreadScheduledExecutor());
+                new Daemon.Threads(
+                        Wiring.THREADS,
+                        Wiring.THREADS,
+                        Executors.newSingleThreadScheduledExecutor(),
+                        Executors.newSingleThreadScheduledExecutor()));
         Failure.join(watching);
         daemon.start();
         running = daemon;

@@ -3,7 +3,7 @@ package dev.probesync.cli;
 import static java.util.Objects.requireNonNull;
 
 import dev.probesync.model.Ref;
-import dev.probesync.plan.Settings;
+import dev.probesync.plan.observe.Settings;
 import java.util.List;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;

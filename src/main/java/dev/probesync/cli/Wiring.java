@@ -25,9 +25,9 @@ import dev.probesync.model.Names;
 import dev.probesync.model.Ref;
 import dev.probesync.model.Service;
 import dev.probesync.model.Write;
-import dev.probesync.plan.Evidence;
 import dev.probesync.plan.Planner;
-import dev.probesync.plan.Settings;
+import dev.probesync.plan.observe.Evidence;
+import dev.probesync.plan.observe.Settings;
 import dev.probesync.sync.Asker;
 import dev.probesync.sync.Observer;
 import dev.probesync.sync.Writes;
@@ -89,7 +89,7 @@ final class Wiring {
                 : new Observer(
                         new Manifests(files, console.in(), scope, console::error),
                         null,
-                        Asker.nobody(Evidence.Vantage.FILES),
+                        Asker.nobody(Evidence.Vantage.NONE),
                         settings,
                         InstantSource.system());
         requireBackends(observer);
@@ -141,15 +141,11 @@ final class Wiring {
                 clusterId,
                 service -> mirror.store().referringTo(Ingress.class, service).stream()
                         .anyMatch(Ingress::regional));
-        Ledgers ledgers = new Ledgers(
-                mirror,
-                new Journal(
-                        options.journal != null
-                                ? options.journal
-                                : stateFolder().resolve(clusterId)));
+        Ledgers ledgers =
+                new Ledgers(mirror, new Journal(options.journal != null ? options.journal : stateFolder(), clusterId));
         return new Observer(
                 mirror,
-                new Observer.Live(mirror, ledgers, inventory, !networkProject.equals(project)),
+                new Observer.Live(mirror, ledgers, inventory, !networkProject.equals(project), connection.inCluster()),
                 asker(),
                 settings,
                 InstantSource.system());

@@ -1,34 +1,44 @@
 package dev.probesync.cli;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.probesync.model.Calls;
 import dev.probesync.model.Failure;
 import dev.probesync.model.Finding;
+import dev.probesync.model.Lint;
 import dev.probesync.model.Reason;
 import dev.probesync.model.Ref;
 import dev.probesync.model.Results;
 import dev.probesync.model.State;
 import dev.probesync.model.Step;
-import dev.probesync.plan.Settings;
+import dev.probesync.plan.observe.Settings;
 import dev.probesync.report.Data;
-import dev.probesync.report.Table;
 import dev.probesync.sync.Budget;
 import dev.probesync.sync.Observer;
 import dev.probesync.sync.Outcome;
+import dev.probesync.sync.Pass;
 import dev.probesync.sync.Repair;
 import dev.probesync.sync.Syncer;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
 import picocli.CommandLine.Option;
 
 /** What {@code repair} and {@code undo} share: their options, their progress, and how they end. */
 final class Writing {
-    @Option(names = "--timeout", paramLabel = "TIME", description = "How long to wait for the result. Default: 5m.")
-    Duration timeout = Duration.ofMinutes(5);
+    /** Within Kubernetes' default grace period of 30 s. */
+    private static final Duration GRACE = Duration.ofSeconds(25);
+
+    @Option(names = "--dry-run", description = "Show what would be written, and write nothing.")
+    boolean dryRun;
+
+    @Option(
+            names = "--timeout",
+            paramLabel = "TIME",
+            description = "How long to wait for the result. What is not confirmed by then is taken back. Default: 15m.")
+    Duration timeout = Duration.ofMinutes(15);
 
     @Option(
             names = {"-o", "--output"},
@@ -38,27 +48,59 @@ final class Writing {
 
     private final Map<String, Reason> shown = new ConcurrentHashMap<>();
 
+    /** Whoever sets this means to stay away from the cluster. */
+    static void refuseManifests(Console console) {
+        if (console.variable("PROBESYNC_FILENAME") != null) {
+            throw new Failure(
+                    Failure.Kind.SETUP,
+                    "PROBESYNC_FILENAME is set, but this command works on the cluster and never on manifests. Unset it.");
+        }
+    }
+
     int run(Console console, Options options, List<Ref> services, Settings settings, int mostChanges) {
+        refuseManifests(console);
         Wiring wiring = new Wiring(options, console, options.scope(services), Calls.UNCOUNTED);
         Observer observer = wiring.load(settings);
         Wiring.requireBackends(observer);
+        List<Lint> lints = settings.task() == Settings.Task.UNDO ? List.of() : observer.lints();
+        if (dryRun) {
+            observer.stopWatchingAt(observer.now().plus(timeout));
+            int code = finish(
+                    console,
+                    Pass.each(
+                            observer,
+                            service -> new Outcome(service, observer.assess(service), List.of(), null),
+                            Wiring.workers()),
+                    lints);
+            console.error("This was a dry run, so nothing was written.");
+            return code;
+        }
         Syncer syncer = new Syncer(
                 observer, wiring.writes(() -> true, (write, succeeded) -> {}), new Budget(mostChanges), false);
-        List<Outcome> outcomes = new Repair(
-                        observer,
-                        syncer,
-                        Wiring.workers(),
-                        Wiring.THREADS,
-                        timeout,
-                        outcome -> progress(console, outcome))
-                .run();
+        Repair repair = new Repair(
+                observer, syncer, Wiring.workers(), Wiring.THREADS, timeout, outcome -> progress(console, outcome));
+        CompletableFuture<Void> finished = new CompletableFuture<>();
+        Runtime.getRuntime().addShutdownHook(new Thread(() -> {
+            if (!finished.isDone()) {
+                console.error("Stopping. Changes to working backends that are not yet confirmed are taken back.");
+                repair.interrupt();
+                finished.completeOnTimeout(null, GRACE.toSeconds(), TimeUnit.SECONDS)
+                        .join();
+            }
+        }));
+        try {
+            return finish(console, repair.run(), lints);
+        } finally {
+            finished.complete(null);
+        }
+    }
 
-        boolean undo = settings.task() == Settings.Task.UNDO;
+    private int finish(Console console, List<Outcome> outcomes, List<Lint> lints) {
         Results results = new Results(
                 outcomes.stream()
                         .flatMap(outcome -> outcome.findings().stream())
                         .toList(),
-                undo ? List.of() : observer.lints(),
+                lints,
                 false);
         List<Step> steps =
                 outcomes.stream().flatMap(outcome -> outcome.done().stream()).toList();
@@ -69,51 +111,35 @@ final class Writing {
                 || format != Format.TABLE
                 || failures.stream().noneMatch(failure -> failure.kind() == Failure.Kind.SETUP)) {
             console.out()
-                    .print(format.render(
-                            results,
-                            Map.of(
-                                    "changes",
-                                    steps.stream()
-                                            .map(step -> Data.change(step.finding(), step.due(), step.goal()))
-                                            .toList()),
-                            console.style()));
-            if (format == Format.TABLE) {
-                console.out()
-                        .print(Table.changes(
-                                steps.stream()
-                                        .map(step -> step.finding().label() + "  " + step.describe())
-                                        .toList(),
-                                console.style()));
-            }
+                    .print((format == Format.TABLE && !steps.isEmpty() ? "\n" : "")
+                            + format.render(
+                                    results,
+                                    Map.of(
+                                            "changes",
+                                            steps.stream()
+                                                    .map(step -> Data.change(
+                                                            step.finding(),
+                                                            step.due(),
+                                                            step.goal().orElse(null)))
+                                                    .toList()),
+                                    console.style()));
             console.out().flush();
         }
         failures.stream().map(Failure::getMessage).distinct().forEach(console::error);
         results.findings().stream()
                 .filter(f -> f.state() == State.PENDING && f.recheck() != null && shown.containsKey(key(f)))
-                .forEach(
-                        finding -> console.error(
-                                finding.label()
-                                        + (Repair.outlasts(finding)
-                                                ? ": the change is live, but a failure would take %d minutes to show, so that is not waited out. The daemon, or the next repair, restores the old check if need be."
-                                                        .formatted(requireNonNull(finding.facts()
-                                                                        .current())
-                                                                .timings()
-                                                                .toFail()
-                                                                .toMinutes())
-                                                : ": still " + finding.reason()
-                                                        + ". Run repair again, with a longer --timeout if need be, to see it through.")));
-        if (!failures.isEmpty()) {
-            return Main.ERROR;
-        }
-        boolean nothingUndone =
-                undo && results.findings().stream().allMatch(finding -> finding.reason() == Reason.NOTHING_TO_UNDO);
-        return nothingUndone
-                ? Main.ATTENTION
-                : ReportCommand.exitCode(results, finding -> !finding.state().settled() && !Repair.outlasts(finding));
+                .forEach(f -> console.error(f.label() + ": still " + f.reason()
+                        + ". Run repair again, with a longer --timeout if need be, to see it through."));
+        return failures.isEmpty()
+                ? ReportCommand.exitCode(results, finding -> !finding.state().settled())
+                : Main.ERROR;
     }
 
+    /** A change is a result, and is printed as it is made, unless standard output is for a program. */
     private void progress(Console console, Outcome outcome) {
-        outcome.done().forEach(step -> console.err().println(step.finding().label() + ": " + step.describe()));
+        outcome.done()
+                .forEach(step -> (format == Format.TABLE ? console.out() : console.err())
+                        .println(step.finding().label() + ": " + step.describe()));
         for (Finding finding : outcome.findings()) {
             if (finding.state() == State.PENDING
                     && finding.recheck() != null

@@ -2,8 +2,8 @@ package dev.probesync.compute;
 
 import dev.probesync.model.BackendService;
 import dev.probesync.model.ComputeId;
+import dev.probesync.model.EndpointHealth;
 import dev.probesync.model.Firewall;
-import dev.probesync.model.Health;
 import dev.probesync.model.HealthCheck;
 import dev.probesync.model.Write;
 import java.util.List;
@@ -12,19 +12,15 @@ import org.jspecify.annotations.Nullable;
 
 /** One project of the Compute API. Every method throws {@link Failure}. */
 public interface Compute {
-    /** Global and regional, whose whole names match the regular expression. */
-    List<BackendService> backendServices(String names);
+    /**
+     * Global and regional.
+     *
+     * @param filter on the name, such as {@code name eq "k8s1-.*"}
+     * @param unreachable is handed each scope that Compute cannot reach, such as {@code regions/us-east1}
+     */
+    List<BackendService> backendServices(String filter, Consumer<String> unreachable);
 
-    /** Goes on without the scopes that Compute cannot reach, such as {@code regions/us-east1}, and hands those over. */
-    default List<BackendService> backendServices(String names, Consumer<String> unreachable) {
-        return backendServices(names);
-    }
-
-    List<HealthCheck> healthChecks(String names);
-
-    default List<HealthCheck> healthChecks(String names, Consumer<String> unreachable) {
-        return healthChecks(names);
-    }
+    List<HealthCheck> healthChecks(String filter, Consumer<String> unreachable);
 
     @Nullable
     BackendService backendService(ComputeId id);
@@ -32,11 +28,11 @@ public interface Compute {
     @Nullable
     HealthCheck healthCheck(ComputeId id);
 
-    Health health(BackendService service);
+    EndpointHealth health(BackendService service);
 
     /** Of the project that holds the network. */
     List<Firewall> firewalls();
 
-    /** Returns once the operation has succeeded. */
-    void patch(Write.PatchHealthCheck patch);
+    /** Returns once the operation has succeeded. {@code beforeSending} runs after every wait, and may throw. */
+    void patch(Write.PatchHealthCheck patch, Runnable beforeSending);
 }

@@ -1,19 +1,19 @@
 package dev.probesync.compute;
 
+import static java.util.Objects.requireNonNull;
+
 import com.google.api.gax.rpc.UnaryCallable;
 import com.google.cloud.compute.v1.AggregatedListBackendServicesRequest;
 import com.google.cloud.compute.v1.AggregatedListHealthChecksRequest;
-import com.google.cloud.compute.v1.BackendServiceGroupHealth;
-import com.google.cloud.compute.v1.HealthStatus;
 import com.google.cloud.compute.v1.ListFirewallsRequest;
 import com.google.cloud.compute.v1.Operation;
 import com.google.cloud.compute.v1.ResourceGroupReference;
 import dev.probesync.model.BackendService;
 import dev.probesync.model.Calls;
 import dev.probesync.model.ComputeId;
+import dev.probesync.model.EndpointHealth;
 import dev.probesync.model.Failure;
 import dev.probesync.model.Firewall;
-import dev.probesync.model.Health;
 import dev.probesync.model.HealthCheck;
 import dev.probesync.model.Write;
 import java.net.URI;
@@ -27,6 +27,8 @@ import java.util.Set;
 import java.util.UUID;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Compute through Google's client library. */
@@ -79,16 +81,11 @@ public final class GoogleCompute implements Compute {
     }
 
     @Override
-    public List<BackendService> backendServices(String names) {
-        return backendServices(names, GoogleCompute::refusePartial);
-    }
-
-    @Override
-    public List<BackendService> backendServices(String names, Consumer<String> unreachable) {
+    public List<BackendService> backendServices(String filter, Consumer<String> unreachable) {
         List<BackendService> all = new ArrayList<>();
         var request = AggregatedListBackendServicesRequest.newBuilder()
                 .setProject(project)
-                .setFilter(filter(names))
+                .setFilter(filter)
                 .setMaxResults(PAGE)
                 .setReturnPartialSuccess(true);
         pages(request::setPageToken, () -> {
@@ -105,16 +102,11 @@ public final class GoogleCompute implements Compute {
     }
 
     @Override
-    public List<HealthCheck> healthChecks(String names) {
-        return healthChecks(names, GoogleCompute::refusePartial);
-    }
-
-    @Override
-    public List<HealthCheck> healthChecks(String names, Consumer<String> unreachable) {
+    public List<HealthCheck> healthChecks(String filter, Consumer<String> unreachable) {
         List<HealthCheck> all = new ArrayList<>();
         var request = AggregatedListHealthChecksRequest.newBuilder()
                 .setProject(project)
-                .setFilter(filter(names))
+                .setFilter(filter)
                 .setMaxResults(PAGE)
                 .setReturnPartialSuccess(true);
         pages(request::setPageToken, () -> {
@@ -159,30 +151,30 @@ public final class GoogleCompute implements Compute {
                 () -> Resources.healthCheck(call(Rpc.GET_HEALTH_CHECK, id, Map.of("health_check", id.name()))));
     }
 
-    /** It takes a call for each group, so it stops at the first healthy endpoint. */
+    /** It takes a call for each group. One that is not found is new, or on its way out, and has no endpoints. */
     @Override
-    public Health health(BackendService service) {
+    public EndpointHealth health(BackendService service) {
         ComputeId id = service.id();
-        Health health = Health.UNKNOWN;
-        for (String link : service.groups()) {
-            ResourceGroupReference group =
-                    ResourceGroupReference.newBuilder().setGroup(link).build();
-            BackendServiceGroupHealth answer = call(
-                    Rpc.GET_HEALTH,
-                    id,
-                    Map.of("backend_service", id.name(), "resource_group_reference_resource", group));
-            for (HealthStatus endpoint : answer.getHealthStatusList()) {
-                if (endpoint.getHealthState().equals("HEALTHY")) {
-                    return Health.HEALTHY;
-                }
-                health = Health.UNHEALTHY;
-            }
-        }
-        return health;
+        Map<Boolean, Set<String>> addresses = service.groups().stream()
+                .map(link -> Map.<String, Object>of(
+                        "backend_service",
+                        id.name(),
+                        "resource_group_reference_resource",
+                        ResourceGroupReference.newBuilder().setGroup(link).build()))
+                .flatMap(fields -> Stream.ofNullable(unlessGone(() -> call(Rpc.GET_HEALTH, id, fields))))
+                .flatMap(answer -> answer.getHealthStatusList().stream())
+                .collect(Collectors.partitioningBy(
+                        endpoint -> endpoint.getHealthState().equals("HEALTHY"),
+                        Collectors.mapping(
+                                endpoint -> endpoint.getIpAddress().isEmpty()
+                                        ? endpoint.getInstance()
+                                        : endpoint.getIpAddress(),
+                                Collectors.toUnmodifiableSet())));
+        return new EndpointHealth(requireNonNull(addresses.get(true)), requireNonNull(addresses.get(false)));
     }
 
     @Override
-    public void patch(Write.PatchHealthCheck patch) {
+    public void patch(Write.PatchHealthCheck patch, Runnable beforeSending) {
         ComputeId id = patch.id();
         // One id for all attempts: Compute ignores a repeat of a request that did arrive.
         String requestId = UUID.randomUUID().toString();
@@ -195,12 +187,9 @@ public final class GoogleCompute implements Compute {
                         "request_id",
                         requestId,
                         "health_check_resource",
-                        Resources.patch(patch)));
+                        Resources.patch(patch)),
+                beforeSending);
         operations.await(id, operation);
-    }
-
-    private static String filter(String names) {
-        return "name eq \"" + names + "\"";
     }
 
     private static void pages(Consumer<String> turnTo, Supplier<String> read) {
@@ -215,10 +204,6 @@ public final class GoogleCompute implements Compute {
         }
     }
 
-    private static void refusePartial(String unreachable) {
-        throw Outage.failure(List.of(unreachable));
-    }
-
     private static <T> @Nullable T unlessGone(Supplier<T> read) {
         try {
             return read.get();
@@ -231,8 +216,15 @@ public final class GoogleCompute implements Compute {
     }
 
     private <R> R call(Rpc<R> rpc, ComputeId id, Map<String, Object> fields) {
-        return guard.call(
-                rpc.method(id), rpc.permission(id), project, rpc.request(stubs, project, id, fields, stubs.timeout()));
+        return call(rpc, id, fields, () -> {});
+    }
+
+    private <R> R call(Rpc<R> rpc, ComputeId id, Map<String, Object> fields, Runnable beforeSending) {
+        Supplier<R> request = rpc.request(stubs, project, id, fields, stubs.timeout());
+        return guard.call(rpc.method(id), rpc.permission(id), project, () -> {
+            beforeSending.run();
+            return request.get();
+        });
     }
 
     private <Q, R> R aggregatedList(String service, UnaryCallable<Q, R> callable, Q request) {

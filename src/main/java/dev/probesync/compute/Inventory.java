@@ -3,14 +3,16 @@ package dev.probesync.compute;
 import dev.probesync.model.BackendService;
 import dev.probesync.model.Cloud;
 import dev.probesync.model.ComputeId;
+import dev.probesync.model.EndpointHealth;
 import dev.probesync.model.Failure;
 import dev.probesync.model.Firewall;
-import dev.probesync.model.Health;
 import dev.probesync.model.HealthCheck;
 import dev.probesync.model.Ref;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Collections;
 import java.util.HashMap;
+import java.util.IdentityHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -19,6 +21,7 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
+import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -33,16 +36,20 @@ public final class Inventory implements Cloud {
             Map<String, Set<ComputeId>> byNeg,
             Outage outage) {}
 
+    /** GKE gives every backend service of its own a check of its own, in other clusters too. */
+    private static final String NAMED_BY_GKE =
+            "(k8s1-[0-9a-f]{8}-.*-[0-9a-f]{8}|k8s-be-[0-9]+--[0-9a-f]+|gkegw[0-9]-.*)";
+
     private final Compute compute;
     private final String clusterId;
     private final Predicate<Ref> regional;
     private volatile @Nullable Listing listing;
     private volatile @Nullable Failure failure;
     private @Nullable List<Firewall> firewalls;
+    private @Nullable List<BackendService> madeElsewhere;
 
-    public Inventory(Compute compute, String clusterId) {
-        this(compute, clusterId, service -> true);
-    }
+    /** For each list that is under way, the single reads since it began, which are newer than what it will bring. */
+    private final Set<List<Consumer<Listing>>> overtaking = Collections.newSetFromMap(new IdentityHashMap<>());
 
     /** @param regional whether an Ingress asks for a regional load balancer in front of a Service */
     public Inventory(Compute compute, String clusterId, Predicate<Ref> regional) {
@@ -66,7 +73,11 @@ public final class Inventory implements Cloud {
         String names = Stream.concat(
                         Stream.of("k8s1-" + clusterId.substring(0, 8) + "-.*", "k8s-be-.*--" + clusterId),
                         gatewayPrefixes.stream().sorted().map(prefix -> prefix + ".*"))
-                .collect(Collectors.joining("|", "(", ")"));
+                .collect(Collectors.joining("|", "name eq \"(", ")\""));
+        List<Consumer<Listing>> reads = new ArrayList<>();
+        synchronized (overtaking) {
+            overtaking.add(reads);
+        }
         try {
             Set<String> unreachable = ConcurrentHashMap.newKeySet();
             CompletableFuture<List<HealthCheck>> checks =
@@ -95,15 +106,27 @@ public final class Inventory implements Cloud {
                 }
             }
             listedChecks.forEach(check -> next.checks().put(check.id(), check));
-            listing = next;
+            synchronized (overtaking) {
+                reads.forEach(read -> read.accept(next));
+                listing = next;
+            }
             failure = null;
             synchronized (this) {
                 firewalls = null;
+                madeElsewhere = null;
             }
         } catch (Failure e) {
             failure = e;
             throw e;
+        } finally {
+            synchronized (overtaking) {
+                overtaking.remove(reads);
+            }
         }
+    }
+
+    public boolean hasBackendService(ComputeId id) {
+        return listing().services().containsKey(id);
     }
 
     public boolean whole() {
@@ -152,20 +175,42 @@ public final class Inventory implements Cloud {
 
     @Override
     public @Nullable HealthCheck check(ComputeId id) {
-        return listing().checks().get(id);
+        Listing current = listing();
+        if (id.region() != null && current.outage().hidesRegionalResources()) {
+            throw Outage.failure(current.outage().scopes());
+        }
+        return current.checks().get(id);
     }
 
     public void refreshCheck(ComputeId id) {
         HealthCheck check = compute.healthCheck(id);
-        listing().checks().compute(id, (key, old) -> check);
+        keep(into -> into.checks().compute(id, (key, old) -> check));
     }
 
     public void refreshService(ComputeId id) {
         BackendService service = compute.backendService(id);
-        listing().services().compute(id, (key, old) -> service);
+        keep(into -> into.services().compute(id, (key, old) -> service));
     }
 
-    public Health health(BackendService service) {
+    private void keep(Consumer<Listing> read) {
+        synchronized (overtaking) {
+            read.accept(listing());
+            overtaking.forEach(reads -> reads.add(read));
+        }
+    }
+
+    /** Backend services that GKE did not name are listed when a decision first needs them after each list. */
+    public synchronized List<BackendService> usersOf(ComputeId check) {
+        if (madeElsewhere == null) {
+            madeElsewhere = compute.backendServices("name ne \"" + NAMED_BY_GKE + "\"", unreachable -> {});
+        }
+        return Stream.concat(listing().services().values().stream(), madeElsewhere.stream())
+                .filter(service -> check.equals(service.check()))
+                .distinct()
+                .toList();
+    }
+
+    public EndpointHealth health(BackendService service) {
         return compute.health(service);
     }
 

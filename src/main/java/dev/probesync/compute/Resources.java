@@ -13,6 +13,8 @@ import dev.probesync.model.Protocol;
 import dev.probesync.model.Ref;
 import dev.probesync.model.Timings;
 import dev.probesync.model.Write;
+import java.time.Instant;
+import java.time.OffsetDateTime;
 import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
@@ -56,9 +58,13 @@ final class Resources {
         return new HealthCheck(
                 id(message.getRegion(), message.getName()),
                 Long.toUnsignedString(message.getId()),
+                message.getCreationTimestamp().isEmpty()
+                        ? Instant.EPOCH
+                        : OffsetDateTime.parse(message.getCreationTimestamp()).toInstant(),
                 check,
                 !field(block, "response").isEmpty()
-                        || field(block, "proxy_header").equals("PROXY_V1"));
+                        || field(block, "proxy_header").equals("PROXY_V1"),
+                message.getDescription().contains("\"config\":\"BackendConfig\""));
     }
 
     /** The protocols' blocks share field names but no Java type. */
@@ -88,6 +94,9 @@ final class Resources {
         }
         if (patch.nodePort() != null) {
             set.accept("port", patch.nodePort());
+        }
+        if (patch.release()) {
+            message.setDescription("Kubernetes L7 health check.");
         }
         Timings timings = to.timings();
         if (!timings.equals(from.timings())) {

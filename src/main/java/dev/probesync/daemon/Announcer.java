@@ -2,6 +2,7 @@ package dev.probesync.daemon;
 
 import dev.probesync.kube.Writer;
 import dev.probesync.model.Backend;
+import dev.probesync.model.CheckHistory;
 import dev.probesync.model.Failure;
 import dev.probesync.model.Finding;
 import dev.probesync.model.Lint;
@@ -66,7 +67,8 @@ public final class Announcer {
                     ? last.driftedAt()
                     : outcome.done().stream()
                             .flatMap(step -> step.records().stream())
-                            .map(record -> record.progress().at())
+                            .flatMap(record -> record.write().stream())
+                            .map(CheckHistory.LastWrite::at)
                             .findFirst()
                             .orElse(null);
             if (driftedAt != null

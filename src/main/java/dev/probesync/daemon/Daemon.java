@@ -12,8 +12,7 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
+import java.util.concurrent.Executor;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -32,8 +31,8 @@ public final class Daemon {
     private final Announcer announcer;
     private final Metrics metrics;
     private final Duration resync;
-    private final ExecutorService threads;
-    private final ScheduledExecutorService passes = Executors.newSingleThreadScheduledExecutor();
+    private final Executor threads;
+    private final ScheduledExecutorService passes;
     private final WorkQueue<Ref> queue;
     private final AtomicBoolean passWanted = new AtomicBoolean();
     private final Set<Ref> unprovisioned = ConcurrentHashMap.newKeySet();
@@ -44,21 +43,29 @@ public final class Daemon {
     private volatile Instant heartbeat;
     private volatile Instant lastPass = Instant.EPOCH;
 
+    /**
+     * What the daemon runs on.
+     *
+     * @param passes one thread, which stopping shuts down
+     */
+    public record Threads(
+            Executor lists, Executor syncs, ScheduledExecutorService passes, ScheduledExecutorService timer) {}
+
     public Daemon(
             Observer observer,
             Reconciler reconciler,
             Announcer announcer,
             Metrics metrics,
             Duration resync,
-            ExecutorService threads,
-            ScheduledExecutorService timer) {
+            Threads threads) {
         this.observer = observer;
         this.reconciler = reconciler;
         this.announcer = announcer;
         this.metrics = metrics;
         this.resync = resync;
-        this.threads = threads;
-        queue = new WorkQueue<>(this::sync, threads, timer);
+        this.threads = threads.lists();
+        passes = threads.passes();
+        queue = new WorkQueue<>(this::sync, threads.syncs(), threads.timer());
         heartbeat = observer.now();
     }
 

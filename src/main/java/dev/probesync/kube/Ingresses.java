@@ -106,7 +106,6 @@ final class Ingresses {
                 Json.texts(json.path("spec").path("customResponseHeaders"), "headers"),
                 new BackendConfig.Marks(
                         Json.time(annotations, Names.STAMP),
-                        requireNonNullElse(Json.optional(annotations, Names.SERVING_PATH), "/"),
-                        Json.text(annotations, Names.WITHDRAWING).equals("true")));
+                        requireNonNullElse(Json.optional(annotations, Names.SERVING_PATH), "/")));
     }
 }

@@ -1,6 +1,6 @@
 package dev.probesync.kube;
 
-import dev.probesync.model.Change;
+import dev.probesync.model.CheckHistory;
 import dev.probesync.model.Failure;
 import dev.probesync.model.Ref;
 import dev.probesync.model.Summary;
@@ -12,22 +12,26 @@ import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /** Keeps the records in a folder, one file for each Service, where the cluster has no HealthCheckSync CRD. */
 public final class Journal {
-    private static final int FORMAT = 1;
+    private static final int FORMAT = 2;
 
+    private final Path root;
     private final Path folder;
-    private final Map<Ref, List<Change>> entries = new ConcurrentHashMap<>();
+    private final Map<Ref, List<CheckHistory>> entries = new ConcurrentHashMap<>();
 
-    public Journal(Path folder) {
-        this.folder = folder;
+    /** Each cluster has a folder of its own under {@code root}, since clusters have Services of the same names. */
+    public Journal(Path root, String clusterId) {
+        this.root = root;
+        this.folder = root.resolve(clusterId);
     }
 
-    List<Change> get(Ref service) {
+    List<CheckHistory> get(Ref service) {
         return entries.computeIfAbsent(service, this::read);
     }
 
@@ -36,7 +40,7 @@ public final class Journal {
     }
 
     /** Replaces the records if they are still the expected ones, and returns once they are on disk. */
-    void put(Ref service, List<Change> expected, List<Change> changes) {
+    void put(Ref service, List<CheckHistory> expected, List<CheckHistory> checks) {
         // A file lock keeps other processes out, but belongs to this whole JVM.
         synchronized (Journal.class) {
             try {
@@ -50,7 +54,7 @@ public final class Journal {
                                 Failure.Kind.CONFLICT,
                                 "Another probesync process has changed the journal of " + service + ".");
                     }
-                    write(file(service), changes);
+                    write(service, checks);
                 }
             } catch (IOException e) {
                 throw unusable(e);
@@ -58,14 +62,15 @@ public final class Journal {
         }
     }
 
-    private void write(Path file, List<Change> changes) throws IOException {
-        if (changes.isEmpty()) {
+    private void write(Ref service, List<CheckHistory> checks) throws IOException {
+        Path file = file(folder, service);
+        if (checks.isEmpty() && !Files.exists(file(root, service))) {
             Files.deleteIfExists(file);
             return;
         }
         ObjectNode entry = Json.object()
                 .put("format", FORMAT)
-                .set("changes", SyncStatus.json(changes, Summary.NONE).get("changes"));
+                .set("checks", SyncStatus.json(checks, Summary.NONE, false).get("checks"));
         Path next = folder.resolve("next");
         Files.writeString(
                 next,
@@ -76,26 +81,26 @@ public final class Journal {
         Files.move(next, file, StandardCopyOption.ATOMIC_MOVE);
     }
 
-    private List<Change> read(Ref service) {
-        Path file = file(service);
+    private List<CheckHistory> read(Ref service) {
+        // Format 1 kept the files of a --journal folder at its top. Those stay, since they may be another cluster's.
+        Path file = file(file(folder, service).toFile().exists() ? folder : root, service);
         if (!file.toFile().exists()) {
             return List.of();
         }
         try {
             JsonNode entry = Json.parse(Files.readString(file));
-            if (!Json.text(entry, "format").equals(Integer.toString(FORMAT))) {
-                throw new Failure(
-                        Failure.Kind.SETUP,
-                        "The journal file " + file
-                                + " is damaged, or from a later version. Move it away to go on without it.");
-            }
-            return SyncStatus.changes(entry);
+            return SyncStatus.checks(entry)
+                    .filter(checks -> Set.of("1", Integer.toString(FORMAT)).contains(Json.text(entry, "format")))
+                    .orElseThrow(() -> new Failure(
+                            Failure.Kind.SETUP,
+                            "The journal file " + file
+                                    + " is damaged, or from a later version. Move it away to go on without it."));
         } catch (IOException e) {
             throw unusable(e);
         }
     }
 
-    private Path file(Ref service) {
+    private static Path file(Path folder, Ref service) {
         return folder.resolve((service.namespace() + "_" + service.name()).replaceAll("[^-\\w]", "_") + ".json");
     }
 

@@ -81,7 +81,7 @@ public final class Lease implements AutoCloseable {
         } catch (Failure failure) {
             return switch (failure.kind()) {
                 case NOT_FOUND -> false;
-                case CONFLICT, TRANSIENT -> true;
+                case CONFLICT, TRANSIENT, STANDBY -> true;
                 case SETUP, REFUSED -> throw failure;
             };
         }

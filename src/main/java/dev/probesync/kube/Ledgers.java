@@ -2,8 +2,9 @@ package dev.probesync.kube;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.probesync.model.Change;
+import dev.probesync.model.CheckHistory;
 import dev.probesync.model.Condition;
+import dev.probesync.model.Failure;
 import dev.probesync.model.Ledger;
 import dev.probesync.model.Meta;
 import dev.probesync.model.Ref;
@@ -22,13 +23,16 @@ public final class Ledgers {
     private final Mirror mirror;
     private final Journal journal;
 
+    /** Until a saved record has shown otherwise, the CRD may be one that prunes {@code checks}. */
+    private volatile boolean oldCrd = true;
+
     public Ledgers(Mirror mirror, Journal journal) {
         this.mirror = mirror;
         this.journal = journal;
     }
 
     /** What a later save must find unchanged. */
-    public record Entry(Ref service, @Nullable Ledger resource, List<Change> changes) {
+    public record Entry(Ref service, @Nullable Ledger resource, List<CheckHistory> checks) {
         public Summary summary() {
             return resource == null ? Summary.NONE : resource.summary();
         }
@@ -36,15 +40,26 @@ public final class Ledgers {
 
     public Entry get(Ref service) {
         Ledger resource = mirror.store().get(Ledger.class, service);
+        if (resource != null && !resource.readable()) {
+            throw new Failure(
+                    Failure.Kind.REFUSED,
+                    "A record in HealthCheckSync %s is damaged, or from a later version, so its checks are left alone. To go on without it: kubectl -n %s delete healthchecksync %s"
+                            .formatted(service, service.namespace(), service.name()));
+        }
         return new Entry(
                 service,
                 resource,
-                resource != null && !resource.changes().isEmpty() ? resource.changes() : journal.get(service));
+                resource != null && !resource.checks().isEmpty() ? resource.checks() : journal.get(service));
     }
 
     /** Makes the next {@link #get} read the journal again. The mirror refreshes the resource. */
     public void refresh(Ref service) {
         journal.forget(service);
+    }
+
+    /** Whether the records go into the cluster, and not into the journal. */
+    public boolean inCluster() {
+        return mirror.has(Kind.HEALTH_CHECK_SYNC);
     }
 
     public Pen pen() {
@@ -55,33 +70,30 @@ public final class Ledgers {
     public final class Pen {
         private Pen() {}
 
-        public Entry save(Entry seen, List<Change> changes, Summary summary, Instant now) {
+        public Entry save(Entry seen, List<CheckHistory> checks, Summary summary, Instant now) {
             Ref ref = seen.service();
             Service service = mirror.store().get(Service.class, ref);
             Ledger resource = seen.resource();
             if (!mirror.has(Kind.HEALTH_CHECK_SYNC) || service == null) {
-                if (!changes.equals(seen.changes())) {
-                    journal.put(ref, resource == null ? seen.changes() : journal.get(ref), changes);
+                if (!checks.equals(seen.checks())) {
+                    journal.put(ref, resource == null ? seen.checks() : journal.get(ref), checks);
                 }
-                return new Entry(ref, resource, changes);
+                return new Entry(ref, resource, checks);
             }
             Summary dated = dated(summary, seen.summary(), now);
             if (resource != null
-                    && resource.changes().equals(changes)
+                    && resource.checks().equals(checks)
                     && resource.summary().equals(dated)) {
                 return seen;
             }
             Meta meta = resource != null
                     ? resource.meta()
-                    : send(Api.Verb.CREATE, ref, owned(service)).meta();
-            Ledger saved = send(
-                    Api.Verb.UPDATE_STATUS,
-                    ref,
-                    Writer.guarded(Kind.HEALTH_CHECK_SYNC, ref, meta).set("status", SyncStatus.json(changes, dated)));
+                    : ledger(send(Api.Verb.CREATE, ref, owned(service))).meta();
+            Ledger saved = saveStatus(meta, checks, dated);
             if (!journal.get(ref).isEmpty()) {
                 journal.put(ref, journal.get(ref), List.of());
             }
-            return new Entry(ref, saved, changes);
+            return new Entry(ref, saved, checks);
         }
 
         /** For a Service that is no longer a backend. */
@@ -92,13 +104,30 @@ public final class Ledgers {
             }
         }
 
-        private Ledger send(Api.Verb verb, Ref ref, ObjectNode body) {
-            JsonNode stored = mirror.keep(
+        private Ledger saveStatus(Meta meta, List<CheckHistory> checks, Summary summary) {
+            boolean carried = oldCrd && !checks.isEmpty();
+            JsonNode stored = send(
+                    Api.Verb.UPDATE_STATUS,
+                    meta.ref(),
+                    Writer.guarded(Kind.HEALTH_CHECK_SYNC, meta.ref(), meta)
+                            .set("status", SyncStatus.json(checks, summary, carried)));
+            boolean pruned = !stored.path("status").has("checks");
+            oldCrd = pruned;
+            return pruned == carried || checks.isEmpty()
+                    ? ledger(stored)
+                    : saveStatus(ledger(stored).meta(), checks, summary);
+        }
+
+        private JsonNode send(Api.Verb verb, Ref ref, ObjectNode body) {
+            return requireNonNull(mirror.keep(
                     Kind.HEALTH_CHECK_SYNC,
                     ref,
-                    () -> mirror.api().write(verb, Kind.HEALTH_CHECK_SYNC, ref, body, false));
-            return (Ledger) requireNonNull(Mapping.read(Kind.HEALTH_CHECK_SYNC, requireNonNull(stored)));
+                    () -> mirror.api().write(verb, Kind.HEALTH_CHECK_SYNC, ref, body, false)));
         }
+    }
+
+    private static Ledger ledger(JsonNode stored) {
+        return (Ledger) requireNonNull(Mapping.read(Kind.HEALTH_CHECK_SYNC, stored));
     }
 
     private static ObjectNode owned(Service service) {

@@ -97,6 +97,8 @@ public final class Mirror implements Origin {
     /** Returns the version to watch from, or null if the cluster lacks the kind. */
     @Nullable
     String list(Kind kind, @Nullable String namespace) {
+        Class<? extends Resource> type = Mapping.type(kind);
+        List<? extends Resource> known = namespace == null ? store.list(type) : store.inNamespace(type, namespace);
         List<Resource> listed = new ArrayList<>();
         String version;
         try {
@@ -113,8 +115,7 @@ public final class Mirror implements Origin {
             version = null;
             absent.add(kind);
         }
-        Class<? extends Resource> type = Mapping.type(kind);
-        store.replace(type, namespace == null ? store.list(type) : store.inNamespace(type, namespace), listed);
+        store.replace(type, known, listed);
         return version;
     }
 

@@ -47,10 +47,11 @@ final class Pods {
         JsonNode status = json.path("status");
         Map<String, String> labels = shared(Json.strings(metadata.path("labels")));
         List<Container> containers = containers(json.path("spec"));
-        String ip = Json.text(status, "podIP");
+        boolean running = !metadata.hasNonNull("deletionTimestamp")
+                && !Set.of("Succeeded", "Failed").contains(Json.text(status, "phase"));
+        String ip = running ? Json.text(status, "podIP") : "";
         Instant readySince = null;
-        if (!metadata.hasNonNull("deletionTimestamp")
-                && !Set.of("Succeeded", "Failed").contains(Json.text(status, "phase"))) {
+        if (running) {
             for (JsonNode condition : status.path("conditions")) {
                 if (!ip.isEmpty()
                         && Json.text(condition, "type").equals("ContainersReady")
@@ -123,9 +124,21 @@ final class Pods {
         JsonNode status = json.path("status");
         boolean held = Json.text(spec, "paused").equals("true")
                 || Json.integer(spec.path("updateStrategy").path("rollingUpdate"), "partition", 0) > 0
+                || Json.text(spec.path("updateStrategy"), "type").equals("OnDelete")
+                || onTrial(spec.path("strategy"), status)
                 || !status.path("pauseConditions").isEmpty()
                 || Json.text(status, "abort").equals("true");
         return new Workload(containers(spec.path("template").path("spec")), held);
+    }
+
+    /** Whether an Argo Rollout's newest revision is a canary or a preview that has yet to be promoted. */
+    private static boolean onTrial(JsonNode strategy, JsonNode status) {
+        boolean promoted =
+                Json.text(status, "stableRS").equals(Json.text(status, "currentPodHash")) && status.has("stableRS");
+        JsonNode steps = strategy.path("canary").path("steps");
+        boolean stepsLeft = Json.integer(status, "currentStepIndex", 0) < steps.size()
+                && !Json.text(status, "promoteFull").equals("true");
+        return !promoted && (stepsLeft || strategy.has("blueGreen"));
     }
 
     private static Pod.Owner owner(Meta meta, JsonNode metadata, Map<String, String> labels) {

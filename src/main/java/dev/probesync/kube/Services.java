@@ -60,7 +60,8 @@ final class Services {
                 protocols(annotations),
                 naming(annotations, Names.BACKEND_CONFIG),
                 naming(annotations, Names.BETA_BACKEND_CONFIG),
-                namedByOthers);
+                namedByOthers,
+                Json.text(spec, "publishNotReadyAddresses").equals("true"));
     }
 
     private static JsonNode embedded(JsonNode annotations, String key) {

@@ -128,7 +128,7 @@ public final class Store implements Cluster {
     void put(Class<?> type, Ref ref, @Nullable Resource object) {
         Set<Ref> affected = new HashSet<>();
         synchronized (this) {
-            swap(type, ref, object, affected);
+            swapUnlessOlder(type, ref, object, affected);
         }
         tell(affected);
     }
@@ -140,18 +140,26 @@ public final class Store implements Cluster {
         }
     }
 
-    /** Stores the result of a list, and removes what it should have held and did not. */
+    /** Stores the result of a list, and removes what was known before it began and is not in it. */
     void replace(Class<?> type, Collection<? extends Resource> covered, List<Resource> listed) {
         Set<Ref> gone = covered.stream().map(Resource::ref).collect(Collectors.toSet());
         Set<Ref> affected = new HashSet<>();
         synchronized (this) {
             for (Resource object : listed) {
                 gone.remove(object.ref());
-                swap(type, object.ref(), object, affected);
+                swapUnlessOlder(type, object.ref(), object, affected);
             }
             gone.forEach(ref -> swap(type, ref, null, affected));
         }
         tell(affected);
+    }
+
+    /** A list or a watch event can arrive after a read or a write that is newer. */
+    private void swapUnlessOlder(Class<?> type, Ref ref, @Nullable Resource object, Set<Ref> affected) {
+        Resource known = all(type).get(ref);
+        if (known == null || object == null || !object.meta().olderThan(known.meta())) {
+            swap(type, ref, object, affected);
+        }
     }
 
     private void tell(Set<Ref> affected) {
@@ -181,7 +189,7 @@ public final class Store implements Cluster {
             countShape(object, 1);
         }
         boolean onlyStatus = object instanceof Ledger now
-                && now.changes().equals(old instanceof Ledger was ? was.changes() : List.of());
+                && now.checks().equals(old instanceof Ledger was ? was.checks() : List.of());
         if (affected != null && listener != null && !onlyStatus) {
             Stream.of(old, object)
                     .filter(Objects::nonNull)
@@ -230,7 +238,7 @@ public final class Store implements Cluster {
 
     private Stream<Ref> affectedBy(Resource object) {
         if (object instanceof Pod pod) {
-            return pod.counts() ? servicesOf(pod).stream().map(Resource::ref) : Stream.empty();
+            return !pod.ip().isEmpty() ? servicesOf(pod).stream().map(Resource::ref) : Stream.empty();
         } else if (object instanceof Service || object instanceof Ledger) {
             return Stream.of(object.ref());
         } else if (object instanceof BackendConfig) {

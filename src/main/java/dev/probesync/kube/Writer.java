@@ -65,13 +65,11 @@ public final class Writer {
         if (!write.responseHeaders().isEmpty()) {
             spec.putObject("customResponseHeaders").set("headers", Json.tree(write.responseHeaders()));
         }
-        ObjectNode annotations = generated(config)
+        generated(config)
                 .putObject("annotations")
                 .put(Names.STAMP, write.marks().stamp().toString())
                 .put(Names.SERVING_PATH, write.marks().servingPath());
-        if (write.marks().withdrawing()) {
-            annotations.put(Names.WITHDRAWING, "true");
-        }
+
         send(Api.Verb.APPLY, Kind.BACKEND_CONFIG, config, dryRun);
     }
 

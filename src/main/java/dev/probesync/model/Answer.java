@@ -5,7 +5,11 @@ package dev.probesync.model;
  *
  * @param detail completes "the pod …", and never holds a body or a query
  */
-public record Answer(Pod pod, Outcome outcome, String detail) {
+public record Answer(Pod pod, Outcome outcome, int status, String detail) {
+    /** For a pod that gave no HTTP status. */
+    public Answer(Pod pod, Outcome outcome, String detail) {
+        this(pod, outcome, 0, detail);
+    }
 
     public enum Outcome {
         PASS,
@@ -13,7 +17,9 @@ public record Answer(Pod pod, Outcome outcome, String detail) {
         STATUS,
         /** It took the connection and then reset it, or spoke another protocol. */
         BROKEN,
-        /** It refused the connection, or kept silent past the timeout. */
+        /** Nothing listens on the port. */
+        REFUSED,
+        /** It kept silent past the timeout. */
         SILENT,
         /** Nothing was learnt: probesync could not ask. */
         UNREACHABLE
@@ -27,8 +33,13 @@ public record Answer(Pod pod, Outcome outcome, String detail) {
         return outcome != Outcome.PASS && outcome != Outcome.UNREACHABLE;
     }
 
+    /** Whether Google's prober is sure to fail too. A 403 is what an allow list that admits only Google gives us. */
+    public boolean failsForAll() {
+        return failed() && status != 403;
+    }
+
     /** The same answer, taken to hold for another pod. */
     public Answer from(Pod other) {
-        return new Answer(other, outcome, detail);
+        return new Answer(other, outcome, status, detail);
     }
 }

@@ -1,6 +1,7 @@
 package dev.probesync.model;
 
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -28,6 +29,22 @@ public record Answers(List<Answer> all) {
 
     public boolean allFailed() {
         return verified() && !anyPassed();
+    }
+
+    /** Whether Google's probers are sure to fail on every pod too. */
+    public boolean allFailForAll() {
+        return allFailed() && all.stream().filter(Answer::failed).allMatch(Answer::failsForAll);
+    }
+
+    public boolean anyRefused() {
+        return all.stream().anyMatch(a -> a.outcome() == Answer.Outcome.REFUSED);
+    }
+
+    /** The answers of the pods that were reached. */
+    public Map<Ref, Answer> reached() {
+        return all.stream()
+                .filter(a -> a.passed() || a.failed())
+                .collect(Collectors.toMap(a -> a.pod().ref(), a -> a));
     }
 
     /** Whether some revision fails the check outright, rather than one pod having a bad moment. */

@@ -1,8 +1,11 @@
 package dev.probesync.model;
 
+import static java.util.Objects.requireNonNull;
+
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -25,6 +28,44 @@ public record Backend(
 
     public Ref ref() {
         return service.ref();
+    }
+
+    /** The check as Compute has it. */
+    public Check live() {
+        return requireNonNull(healthCheck).check();
+    }
+
+    public boolean flag(String name) {
+        return service.flag(name, port);
+    }
+
+    public @Nullable String setting(String name) {
+        return service.setting(name, port);
+    }
+
+    /** Whether the user has opted out, or it is GKE's own default backend. */
+    public boolean leftOut() {
+        return flag("ignore") || ref().equals(Names.DEFAULT_BACKEND);
+    }
+
+    /** Whether the pod is meant to get traffic. */
+    public boolean takesTraffic(Pod pod) {
+        return pod.counts() || (service.publishesUnready() && !pod.ip().isEmpty());
+    }
+
+    /** The revisions of the pods that take traffic. */
+    public String revisions() {
+        return pods.stream()
+                .filter(this::takesTraffic)
+                .map(Pod::revision)
+                .distinct()
+                .sorted()
+                .collect(Collectors.joining(","));
+    }
+
+    /** Whether one BackendConfig or policy would govern both checks. */
+    public boolean sharesObjectWith(Backend other) {
+        return gateway() == other.gateway() && (gateway() || port.equals(other.port));
     }
 
     public boolean gateway() {

@@ -11,7 +11,7 @@ public record BackendConfig(Meta meta, Ownership ownership, CheckSpec check, Lis
      * What a generated one remembers, so that its handling survives the loss of every other record.
      *
      * @param stamp changes whenever GKE must look at the firewall again; the Service is touched until it shows it
-     * @param servingPath the path that the check had on the serving port
+     * @param servingPath the path that the check had on the serving port before there was this object
      */
-    public record Marks(Instant stamp, String servingPath, boolean withdrawing) {}
+    public record Marks(Instant stamp, String servingPath) {}
 }

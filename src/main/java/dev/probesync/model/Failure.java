@@ -19,6 +19,8 @@ public final class Failure extends RuntimeException {
         CONFLICT,
         /** The object, or its whole kind, does not exist. */
         NOT_FOUND,
+        /** This replica is no longer the leader, and must not write. */
+        STANDBY,
         /** Worth another try. */
         TRANSIENT
     }
@@ -59,6 +61,9 @@ public final class Failure extends RuntimeException {
         try {
             return work.join();
         } catch (CompletionException e) {
+            if (e.getCause() instanceof Error error) {
+                throw error;
+            }
             throw e.getCause() instanceof RuntimeException cause ? cause : e;
         }
     }

@@ -45,10 +45,10 @@ public record Finding(
             Answers toDesired,
             @Nullable Resource config,
             @Nullable Container container,
-            @Nullable Change change,
+
             String reach) {
         public static final Facts NONE =
-                new Facts(null, null, Health.UNKNOWN, Answers.NONE, Answers.NONE, null, null, null, "");
+                new Facts(null, null, Health.UNKNOWN, Answers.NONE, Answers.NONE, null, null, "");
 
         /** Whether the pods were asked and reached. */
         public boolean verified() {
@@ -140,6 +140,7 @@ public record Finding(
                 && facts.current().equals(facts.desired())
                 && (reason().link() == Link.FIREWALL
                         || reason() == Reason.CHECK_FAILING
+                        || reason() == Reason.TARGET_PORT_CLOSED
                         || reason() == Reason.PROBE_REJECTED
                         || reason() == Reason.MESH_REFUSES);
     }

@@ -2,5 +2,9 @@ package dev.probesync.model;
 
 import java.util.List;
 
-/** What is stored about a Service: a HealthCheckSync resource, or an entry of the journal. */
-public record Ledger(Meta meta, List<Change> changes, Summary summary) implements Resource {}
+/**
+ * A Service's HealthCheckSync resource.
+ *
+ * @param readable false if a record in it is damaged, or from a later version
+ */
+public record Ledger(Meta meta, List<CheckHistory> checks, boolean readable, Summary summary) implements Resource {}

@@ -9,4 +9,10 @@ public record Meta(
         String uid,
         String version,
         Instant created,
-        @Nullable Source source) {}
+        @Nullable Source source) {
+    /** Resource versions are decimal numbers that grow with every write to a kind. */
+    public boolean olderThan(Meta other) {
+        int byLength = Integer.compare(version.length(), other.version.length());
+        return (byLength != 0 ? byLength : version.compareTo(other.version)) < 0;
+    }
+}

@@ -20,7 +20,7 @@ public final class Names {
     public static final String TOUCHED = PREFIX + "touched";
     public static final String STAMP = PREFIX + "stamp";
     public static final String SERVING_PATH = PREFIX + "serving-path";
-    public static final String WITHDRAWING = PREFIX + "withdrawing";
+
     public static final String MANAGED_BY = "app.kubernetes.io/managed-by";
 
     public static final Ref DEFAULT_BACKEND = new Ref("kube-system", "default-http-backend");

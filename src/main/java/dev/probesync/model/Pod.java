@@ -8,6 +8,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * A pod, or a workload's template when manifests are read.
  *
+ * @param ip empty until it has one, and once it is terminating
  * @param readySince when its containers became ready; null while they are not, and once it is terminating. The
  *     {@code Ready} condition is no use here: behind a NEG, a wrong check is what keeps it false.
  * @param containers with the native sidecars
@@ -32,6 +33,11 @@ public record Pod(
 
     public boolean counts() {
         return readySince != null;
+    }
+
+    /** A pod like this one, with the containers of a template. */
+    public Pod running(List<Container> template) {
+        return new Pod(meta, labels, "", null, owner, "", template);
     }
 
     public boolean meshed() {

@@ -15,6 +15,10 @@ public record PortRef(@Nullable String name, int number) {
         return NUMBER.matcher(text).matches() ? of(Integer.parseInt(text)) : new PortRef(text, 0);
     }
 
+    public @Nullable Integer numberOrNull() {
+        return name == null ? number : null;
+    }
+
     @Override
     public String toString() {
         return name != null ? name : Integer.toString(number);

@@ -24,7 +24,8 @@ public record Service(
         @Nullable Map<String, Protocol> protocols,
         @Nullable Naming naming,
         @Nullable Naming betaNaming,
-        boolean namedByOthers)
+        boolean namedByOthers,
+        boolean publishesUnready)
         implements Resource {
 
     public record Port(

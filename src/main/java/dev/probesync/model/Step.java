@@ -1,52 +1,33 @@
 package dev.probesync.model;
 
+import static java.util.Objects.requireNonNull;
+
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
-/** Writes to make in order, after the records have been saved. */
-public record Step(Finding finding, List<Change> records) {
-    public boolean risky() {
-        return records.stream().anyMatch(Change::atRisk);
-    }
-
-    /** The check that it leads to; null for upkeep. */
-    public @Nullable Check goal() {
-        HealthCheck check = finding.healthCheck();
-        Stream<Check> patched = finding.writes().stream()
-                .flatMap(w -> w instanceof Write.PatchHealthCheck patch ? Stream.of(patch.to()) : Stream.empty());
-        return Stream.concat(
-                        patched,
-                        records.stream()
-                                .filter(r -> check != null
-                                        && r.key().equals(check.id().toString())
-                                        && r.phase() == Change.Phase.WRITING)
-                                .map(Change::after))
-                .findFirst()
-                .orElse(null);
+/**
+ * Writes to make in order, after the records have been saved.
+ *
+ * @param due the writes to make now; the finding may list more, which have to wait for GKE
+ * @param goal the check that it leads to; empty for the upkeep of an object
+ * @param optional whether it changes a working backend and gains no endpoint, so that it can wait its turn
+ */
+public record Step(
+        Finding finding, List<Write> due, Optional<Check> goal, List<CheckHistory> records, boolean optional) {
+    /** Whether nothing is left to write for its goal afterwards. */
+    public boolean completes() {
+        return due.size() == finding.writes().size();
     }
 
     /** Such as "Changed / → /login (PatchHealthCheck)." */
     public String describe() {
         Check from = finding.facts().current();
-        Check to = goal();
-        String writes = due().stream()
+        String writes = due.stream()
                 .map(w -> w.kind() + (w instanceof Write.PatchHealthCheck ? "" : " " + w.target()))
                 .collect(Collectors.joining(", "));
-        return Text.plain((from == null || to == null || from.equals(to)
-                        ? "Saw to " + finding.reason()
-                        : "Changed " + from.changeTo(to))
-                + " (" + writes + ").");
-    }
-
-    /** The writes to make now. A patch that follows other writes waits for GKE to apply those, or it is lost. */
-    public List<Write> due() {
-        List<Write> writes = finding.writes();
-        return writes.size() == 1
-                ? writes
-                : writes.stream()
-                        .filter(w -> !(w instanceof Write.PatchHealthCheck))
-                        .toList();
+        return Text.plain(goal.filter(to -> from != null && !to.equals(from))
+                .map(to -> "Changed " + requireNonNull(from).changeTo(to) + " (" + writes + ").")
+                .orElse("Left the check as it is, and wrote " + writes + "."));
     }
 }

@@ -14,9 +14,14 @@ public sealed interface Write {
     /** The name of what is written. */
     String target();
 
-    /** The nodePort is given only to take an instance-group check back from a hand-set port. */
+    /**
+     * A patch of the fields that differ.
+     *
+     * @param nodePort given only to take an instance-group check back from a hand-set port
+     * @param release whether to replace a description that says that a BackendConfig set the check
+     */
     record PatchHealthCheck(
-            ComputeId id, Check from, Check to, @Nullable Integer nodePort) implements Write {
+            ComputeId id, Check from, Check to, @Nullable Integer nodePort, boolean release) implements Write {
         @Override
         public String target() {
             return id.name();

@@ -1,92 +1,312 @@
 package dev.probesync.plan;
 
+import dev.probesync.model.Answers;
 import dev.probesync.model.Backend;
 import dev.probesync.model.BackendConfig;
-import dev.probesync.model.Change;
+import dev.probesync.model.Check;
+import dev.probesync.model.CheckHistory;
+import dev.probesync.model.CheckHistory.LastWrite;
+import dev.probesync.model.CheckHistory.Phase;
 import dev.probesync.model.Cluster;
+import dev.probesync.model.ComputeId;
+import dev.probesync.model.Container;
 import dev.probesync.model.Diagnosis;
 import dev.probesync.model.Finding;
+import dev.probesync.model.Health;
 import dev.probesync.model.Ingress;
+import dev.probesync.model.Pod;
+import dev.probesync.model.Reason;
 import dev.probesync.model.Ref;
 import dev.probesync.model.State;
 import dev.probesync.model.Step;
+import dev.probesync.model.Write;
+import dev.probesync.plan.deliver.Next;
+import dev.probesync.plan.deliver.Orphans;
+import dev.probesync.plan.deliver.Provisioning;
+import dev.probesync.plan.describe.DeliveryDiagnosis;
+import dev.probesync.plan.describe.Describer;
+import dev.probesync.plan.describe.Description;
+import dev.probesync.plan.describe.FailureDiagnosis;
+import dev.probesync.plan.describe.ProvisioningDiagnosis;
+import dev.probesync.plan.desired.DesiredCheck;
+import dev.probesync.plan.desired.ProbeTranslator;
+import dev.probesync.plan.lint.DeadEnds;
+import dev.probesync.plan.observe.Evidence;
+import dev.probesync.plan.observe.Settings;
+import dev.probesync.plan.observe.Snapshot;
+import dev.probesync.plan.resolve.Backends;
+import dev.probesync.plan.resolve.ConfigObjects;
+import dev.probesync.plan.resolve.Frontends;
+import dev.probesync.plan.resolve.GkeDefaults;
+import dev.probesync.plan.select.BackendState;
+import dev.probesync.plan.select.Decision;
+import dev.probesync.plan.select.Gate;
+import dev.probesync.plan.select.Learning;
+import dev.probesync.plan.select.Rule;
+import dev.probesync.plan.select.Selection;
+import dev.probesync.plan.select.Survey;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
+import java.util.Optional;
 import java.util.TreeMap;
-import java.util.stream.Stream;
 
-/** Turns what was observed of a Service into a plan. */
+/** Turns what was observed of a Service into a plan: observe, learn, choose, deliver, describe. */
 public final class Planner {
-    private Planner() {}
+    /** How long another process's record keeps us from writing. After that it is taken to have died. */
+    private static final Duration CLAIM = Duration.ofSeconds(30);
 
-    public static Plan plan(Scene scene, Ref service, List<Change> recorded) {
-        Backends resolved = Backends.of(scene, service);
-        List<Subject> subjects = Subject.all(scene, resolved.backends(), recorded);
-        List<Finding> findings = new ArrayList<>(resolved.deadEnds());
-        List<Step> steps = new ArrayList<>();
-        for (Subject subject : subjects) {
-            Verdict verdict = Judge.judge(subject);
-            Backend backend = subject.backend;
-            Finding finding = new Finding(
-                    service,
-                    backend.port().number(),
-                    backend.frontends(),
-                    backend,
-                    verdict.state(),
-                    verdict.diagnosis(),
-                    verdict.writes(),
-                    subject.facts(),
-                    verdict.recheck());
-            findings.add(finding);
-            if (verdict.writesAnything()) {
-                steps.add(new Step(finding, verdict.records()));
-            }
-        }
-        if (scene.settings().task() != Settings.Task.UNDO) {
-            for (Finding orphan : Orphans.of(scene, service, resolved)) {
-                findings.add(orphan);
-                steps.add(new Step(orphan, List.of()));
-            }
-        }
-        steps.sort(Comparator.comparing(Step::risky));
-        return new Plan(findings, kept(subjects, recorded), steps);
+    /** Often enough that the way back is written within 15 s of a loss. */
+    private static final int WATCH_SECONDS = 10;
+
+    /** For a write that can follow as soon as GKE is done. */
+    private static final int FOLLOW_SECONDS = 3;
+
+    private final Snapshot snapshot;
+    private final List<Backend> backends;
+    private final List<Finding> findings = new ArrayList<>();
+    private final Map<String, CheckHistory> records = new TreeMap<>();
+    private final List<Step> steps = new ArrayList<>();
+
+    private Planner(Snapshot snapshot, List<Backend> backends) {
+        this.snapshot = snapshot;
+        this.backends = backends;
     }
 
-    /** The Compute resources that a Service's plan rests on, so that they can be read afresh. */
-    public static List<Backend> backends(Scene scene, Ref service) {
-        return Backends.of(scene, service).backends();
+    public static Plan plan(Snapshot snapshot, Evidence evidence, Ref service, List<CheckHistory> stored) {
+        Planner planner = new Planner(snapshot, Backends.of(snapshot, service));
+        planner.findings.addAll(DeadEnds.of(snapshot, service));
+        // A Service that a frontend still names may be back in a moment.
+        boolean tidy = planner.findings.isEmpty()
+                && !snapshot.files()
+                && snapshot.mayWriteObjects()
+                && snapshot.settings().task() != Settings.Task.UNDO;
+        stored.stream()
+                .filter(record -> checkExists(snapshot, record))
+                .forEach(record -> planner.records.put(record.id(), record));
+        List<Survey> surveys = Survey.all(snapshot, evidence, planner.backends, stored);
+        surveys.forEach(survey -> planner.decide(new Gate(survey, surveys, planner.backends)));
+        planner.backends.stream()
+                .filter(backend -> backend.healthCheck() == null)
+                .forEach(backend -> planner.provision(backend, stored));
+        if (tidy) {
+            Orphans.of(snapshot, service, planner.backends).forEach(orphan -> planner.remove(service, orphan));
+        }
+        planner.steps.sort(Comparator.comparing(Step::optional));
+        return new Plan(
+                planner.findings,
+                List.copyOf(planner.records.values()),
+                planner.steps,
+                surveys.stream()
+                        .map(Survey::state)
+                        .anyMatch(state -> state.managed() && !state.live().equals(state.declared())));
     }
 
-    private static List<Change> kept(List<Subject> subjects, List<Change> recorded) {
-        Map<String, Change> kept = new TreeMap<>();
-        // A check may only be out of view for now, so its record stays while any of the Service's checks is.
-        if (subjects.isEmpty() || subjects.stream().anyMatch(s -> s.backend.healthCheck() == null)) {
-            recorded.forEach(change -> kept.put(change.key(), change));
+    /** A history outlives its Ingress, which may be back in a moment, and goes with the check. */
+    private static boolean checkExists(Snapshot snapshot, CheckHistory record) {
+        return snapshot.cloud()
+                .flatMap(cloud -> ComputeId.parse(record.id()).map(cloud::check))
+                .filter(check -> check.incarnation().equals(record.incarnation()))
+                .isPresent();
+    }
+
+    private void decide(Gate gate) {
+        BackendState state = gate.survey().state();
+        Decision decision = Selection.choose(gate);
+        Check target = decision.target();
+        Next next = state.managed()
+                ? state.delivery().next(target)
+                : state.delivery().urgent(Optional.of(target)).orElse(Next.DONE);
+        Survey survey = gate.survey().with(settled(state, decision, next));
+        if (survey.state().history().worthKeeping()) {
+            records.put(state.history().id(), survey.state().history());
         }
-        for (Subject subject : subjects) {
-            if (subject.backend.healthCheck() != null) {
-                kept.remove(subject.healthCheck().id().toString());
-            }
-            Stream.of(subject.change, subject.chore).filter(Objects::nonNull).forEach(c -> kept.put(c.key(), c));
+        // Waiting out a claim would leave a name dangling, or a port closed, for half a minute.
+        Optional<LastWrite> claim = state.history()
+                .write()
+                .filter(w -> claimed(w) && next.action() != Next.Action.RECREATE && next.action() != Next.Action.TOUCH);
+        Description description = claim.map(w -> Describer.otherWriter(w.to()))
+                .orElseGet(() -> new Describer(survey, decision, next).describe());
+        Finding finding = finding(
+                state.backend(),
+                recheck(survey, target, next).map(description::again).orElse(description),
+                claim.isPresent() ? List.of() : next.allWrites(),
+                facts(state, decision));
+        if (!finding.writes().isEmpty()) {
+            steps.add(step(gate, survey, decision, next, finding));
         }
-        return List.copyOf(kept.values());
+    }
+
+    /** Compute has no watch. */
+    private static Optional<Duration> recheck(Survey survey, Check target, Next next) {
+        BackendState state = survey.state();
+        if (next.action() == Next.Action.AWAIT_DELETION
+                || (next.action() == Next.Action.WAIT && !target.equals(state.declared()))) {
+            return Optional.of(Duration.ofSeconds(FOLLOW_SECONDS));
+        }
+        boolean watch =
+                state.watched() || !state.live().equals(state.declared()) || (state.changed() && survey.starting());
+        return Optional.of(Duration.ofSeconds(
+                        Math.min(WATCH_SECONDS, state.live().timings().legal().interval())))
+                .filter(soon -> watch && state.managed());
+    }
+
+    private boolean claimed(LastWrite write) {
+        return write.phase() == Phase.WRITING
+                && !write.writer().equals(snapshot.settings().writer())
+                && snapshot.within(write.at(), CLAIM);
+    }
+
+    /** The history with what the decision itself settles: an undo's pin, and a write that never landed and is no longer wanted. */
+    private CheckHistory settled(BackendState state, Decision decision, Next next) {
+        CheckHistory history = state.history();
+        if (snapshot.settings().task() == Settings.Task.UNDO && decision.basis() == Decision.Basis.PIN) {
+            String probe = state.desired().map(DesiredCheck::key).orElse("");
+            return history.withPin(
+                    Optional.of(new CheckHistory.Pin(decision.target(), probe, CheckHistory.Pin.Cause.UNDO)));
+        }
+        return history.write()
+                .filter(w -> w.phase() == Phase.WRITING
+                        && next.action() == Next.Action.DONE
+                        && !snapshot.within(w.at(), CLAIM))
+                .map(w -> history.with(w.in(Phase.REVERTED)))
+                .orElse(history);
+    }
+
+    private Step step(Gate gate, Survey survey, Decision decision, Next next, Finding finding) {
+        BackendState state = survey.state();
+        Check target = decision.target();
+        boolean moves = switch (next.action()) {
+            case PATCH, APPLY, MAKE_WAY -> true;
+            case RECREATE -> !target.equals(state.declared());
+            default -> false;
+        };
+        if (!moves) {
+            return new Step(finding, next.writes(), Optional.empty(), List.of(), false);
+        }
+        // Making way for the user's annotation takes the check only as far as the object goes.
+        Check goal = next.action() == Next.Action.MAKE_WAY
+                ? next.writesObject() ? state.delivery().underObjectFor(target) : state.declared()
+                : target;
+        CheckHistory.Purpose purpose = decision.purpose(snapshot.settings().force());
+        List<CheckHistory> written = new ArrayList<>(List.of(Learning.writing(survey, goal, purpose)));
+        if (next.writesObject()) {
+            gate.alongWith(target).forEach(other -> written.add(Learning.writing(other.survey(), other.to(), purpose)));
+        }
+        return new Step(
+                finding,
+                next.writes(),
+                Optional.of(goal),
+                written,
+                decision.basis() == Decision.Basis.PROBE
+                        && !goal.equals(state.live())
+                        && gate.move(goal).optional());
+    }
+
+    private Finding.Facts facts(BackendState state, Decision decision) {
+        Backend backend = state.backend();
+        boolean explain = snapshot.settings().task() == Settings.Task.EXPLAIN;
+        // Nothing is asked on behalf of a backend that the user has opted out.
+        boolean asked = !state.pods().isEmpty() && !backend.leftOut();
+        Optional<Check> desired = snapshot.settings().task() == Settings.Task.UNDO
+                ? decision.refusal().map(refusal -> refusal.move().to()).or(() -> Optional.of(decision.target()))
+                : state.desired()
+                        .filter(d -> state.managed()
+                                && decision.refusal()
+                                        .filter(r -> r.rule() == Rule.NOT_HTTP)
+                                        .isEmpty())
+                        .flatMap(DesiredCheck::check);
+        return new Finding.Facts(
+                state.live(),
+                desired.orElse(null),
+                state.health(),
+                asked ? state.glance() : Answers.NONE,
+                desired.map(explain ? state::ask : state::asked).orElse(Answers.NONE),
+                ConfigObjects.of(snapshot.cluster(), backend).orElse(null),
+                state.desired().flatMap(DesiredCheck::container).orElse(null),
+                asked && explain && !snapshot.files() ? FailureDiagnosis.reach(state) : "");
+    }
+
+    /** A backend without a check has no history but the count of cures that did not last. */
+    private void provision(Backend backend, List<CheckHistory> stored) {
+        Next next = Provisioning.next(snapshot, backend, backends);
+        Check created = GkeDefaults.declared(snapshot.cluster(), backend);
+        Check legal = created.withTimings(created.timings().legal());
+        String id = "upkeep/" + backend.port().number();
+        Optional<CheckHistory> cures =
+                stored.stream().filter(record -> record.id().equals(id)).findFirst();
+        cures.ifPresent(record -> records.put(id, record));
+        CheckHistory history = cures.orElse(CheckHistory.first(id, "", legal, legal, legal));
+        boolean cure = next.action() == Next.Action.APPLY;
+        boolean contested = cure
+                && !snapshot.settings().force()
+                && Learning.recentReverts(history, snapshot).count() >= Learning.MOST_REVERTS;
+        Description description = ProvisioningDiagnosis.of(snapshot, backend, next, contested);
+        Optional<Container> container = backend.pods().stream()
+                .filter(Pod::counts)
+                .reduce((older, newer) -> newer)
+                .flatMap(pod -> ProbeTranslator.servingContainer(backend, pod));
+        Finding finding = finding(
+                backend,
+                description,
+                description.state() == State.DRIFTED ? next.writes() : List.of(),
+                new Finding.Facts(
+                        null,
+                        description.diagnosis().reason() == Reason.TIMEOUT_EXCEEDS_PERIOD ? legal : null,
+                        Health.UNKNOWN,
+                        Answers.NONE,
+                        Answers.NONE,
+                        ConfigObjects.of(snapshot.cluster(), backend).orElse(null),
+                        container.orElse(null),
+                        ""));
+        if (!finding.writes().isEmpty()) {
+            steps.add(new Step(
+                    finding,
+                    next.writes(),
+                    Optional.empty(),
+                    cure ? List.of(Learning.reverted(history, snapshot)) : List.of(),
+                    false));
+        }
+    }
+
+    private Finding finding(Backend backend, Description description, List<Write> writes, Finding.Facts facts) {
+        Finding finding = new Finding(
+                backend.ref(),
+                backend.port().number(),
+                backend.frontends(),
+                backend,
+                description.state(),
+                description.diagnosis(),
+                writes,
+                facts,
+                description.recheck().orElse(null));
+        findings.add(finding);
+        return finding;
+    }
+
+    private void remove(Ref service, Orphans.Orphan orphan) {
+        Diagnosis why = DeliveryDiagnosis.orphaned(
+                orphan.object().getClass().getSimpleName(), orphan.object().name());
+        Finding finding = new Finding(
+                service, null, List.of(), null, State.DRIFTED, why, List.of(orphan.write()), Finding.Facts.NONE, null);
+        findings.add(finding);
+        steps.add(new Step(finding, finding.writes(), Optional.empty(), List.of(), false));
     }
 
     /** Whether there is anything to say about the Service. */
     public static boolean concerns(Cluster cluster, Ref service) {
-        return !Backends.uses(cluster, service).isEmpty()
+        return !Frontends.of(cluster, service).isEmpty()
                 || cluster.referringTo(Ingress.class, service).stream().anyMatch(Ingress::misclassed)
                 || !cluster.referringTo(BackendConfig.class, service).isEmpty();
     }
 
     /** The Service's backends, as far as the cluster alone shows them, when a read has failed. */
     public static List<Finding> unknown(Cluster cluster, Ref service, Diagnosis why) {
-        return Backends.uses(cluster, service).entrySet().stream()
+        return Frontends.of(cluster, service).entrySet().stream()
                 .map(use -> Finding.without(
-                        service, Backends.number(use.getKey().port()), List.copyOf(use.getValue()), State.UNKNOWN, why))
+                        service, use.getKey().port().numberOrNull(), List.copyOf(use.getValue()), State.UNKNOWN, why))
                 .toList();
     }
 }

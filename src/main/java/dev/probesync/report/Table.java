@@ -154,11 +154,4 @@ public final class Table {
                         : " " + Text.count(results.lints().size(), "Ingress problem") + ".")
                 + (results.fromFiles() ? " Unverified: no pod was asked." : "");
     }
-
-    /** What a run that writes has changed. */
-    public static String changes(List<String> lines, Style style) {
-        return lines.isEmpty()
-                ? "Nothing was written.\n"
-                : lines.stream().map(line -> style.wrap("", "    ", line)).collect(Collectors.joining());
-    }
 }

@@ -6,7 +6,7 @@ import dev.probesync.kube.Tunnel;
 import dev.probesync.model.Answer;
 import dev.probesync.model.Check;
 import dev.probesync.model.Failure;
-import dev.probesync.plan.Evidence;
+import dev.probesync.plan.observe.Evidence;
 import dev.probesync.verify.Prober;
 import java.time.Duration;
 import java.util.ArrayList;

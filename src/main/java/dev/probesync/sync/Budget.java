@@ -1,6 +1,6 @@
 package dev.probesync.sync;
 
-import dev.probesync.model.Change;
+import dev.probesync.model.CheckHistory;
 import dev.probesync.model.Ref;
 import java.time.Duration;
 import java.time.Instant;
@@ -36,10 +36,11 @@ public final class Budget {
     }
 
     /** Goes by the records, so that the changes of an earlier or another process count too. */
-    synchronized void settle(Ref service, List<Change> changes) {
-        changes.stream()
-                .filter(Change::atRisk)
-                .map(change -> change.progress().at())
+    synchronized void settle(Ref service, List<CheckHistory> records) {
+        records.stream()
+                .flatMap(record -> record.write().stream())
+                .filter(CheckHistory.LastWrite::atRisk)
+                .map(CheckHistory.LastWrite::at)
                 .max(Comparator.naturalOrder())
                 .ifPresentOrElse(at -> held.put(service, at), () -> held.remove(service));
     }

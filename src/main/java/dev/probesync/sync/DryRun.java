@@ -29,10 +29,10 @@ public final class DryRun implements Reconciler {
         Ledgers ledgers = observer.live().ledgers();
         Ledgers.Entry entry = ledgers.get(service);
         try {
-            if (findings.isEmpty() && entry.changes().isEmpty()) {
+            if (findings.isEmpty() && entry.checks().isEmpty()) {
                 ledgers.pen().remove(entry);
             } else if (Summaries.wanted(service)) {
-                ledgers.pen().save(entry, entry.changes(), Summaries.of(findings), observer.now());
+                ledgers.pen().save(entry, entry.checks(), Summaries.of(findings), observer.now());
             }
         } catch (Failure failure) {
             // Whoever wrote first has the newer view, and the next pass will look again.

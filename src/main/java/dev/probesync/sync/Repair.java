@@ -1,9 +1,8 @@
 package dev.probesync.sync;
 
-import dev.probesync.model.Change;
+import dev.probesync.model.CheckHistory;
 import dev.probesync.model.Failure;
 import dev.probesync.model.Finding;
-import dev.probesync.model.Health;
 import dev.probesync.model.Reason;
 import dev.probesync.model.Ref;
 import dev.probesync.model.Step;
@@ -17,6 +16,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.Executor;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
@@ -43,9 +43,11 @@ public final class Repair {
     private final Syncer syncer;
     private final ScheduledExecutorService workers;
     private final Executor helpers;
-    private final Instant deadline;
+
     private final Instant started;
     private final Consumer<Outcome> progress;
+    private final List<Job> jobs = new CopyOnWriteArrayList<>();
+    private volatile boolean interrupted;
     private Instant listed;
 
     public Repair(
@@ -62,26 +64,23 @@ public final class Repair {
         this.progress = progress;
         started = observer.now();
         listed = started;
-        deadline = started.plus(timeout);
+        observer.stopWatchingAt(started.plus(timeout));
     }
 
     /** The last outcome of each Service, with every step that was taken for it. */
     public List<Outcome> run() {
         List<Ref> services = Pass.failingFirst(observer);
         syncer.begin();
-        return services.stream().map(service -> new Job(service).in(Duration.ZERO).result).toList().stream()
-                .map(Failure::join)
-                .toList();
+        jobs.addAll(services.stream().map(Job::new).toList());
+        jobs.forEach(job -> job.in(Duration.ZERO));
+        return jobs.stream().map(job -> Failure.join(job.result)).toList();
     }
 
-    /** Whether confirming takes longer than anyone would wait, as the ten minutes behind instance groups do. */
-    public static boolean outlasts(Finding finding) {
-        Change change = finding.facts().change();
-        return finding.reason() == Reason.CONFIRMING
-                && change != null
-                && change.wasHealthy()
-                && finding.facts().health() != Health.UNHEALTHY
-                && change.after().timings().toFail().compareTo(Duration.ofMinutes(3)) > 0;
+    /** Ends every wait now, which takes back the changes that are not yet confirmed. */
+    public void interrupt() {
+        observer.stopWatchingAt(observer.now());
+        interrupted = true;
+        jobs.forEach(job -> job.in(Duration.ZERO));
     }
 
     private synchronized void relist() {
@@ -103,7 +102,7 @@ public final class Repair {
             this.service = service;
         }
 
-        Job in(Duration delay) {
+        void in(Duration delay) {
             var unused = workers.schedule(
                     () -> {
                         try {
@@ -114,23 +113,29 @@ public final class Repair {
                     },
                     delay.toMillis(),
                     TimeUnit.MILLISECONDS);
-            return this;
         }
 
-        private void step() {
+        private synchronized void step() {
+            if (result.isDone()) {
+                return;
+            }
+            boolean last = !observer.now().isBefore(observer.deadline());
             Outcome outcome = attempt();
             done.addAll(outcome.done());
             progress.accept(outcome);
             failures = outcome.failure() == null ? 0 : failures + 1;
             unprovisioned = outcome.findings().stream().anyMatch(f -> f.reason() == Reason.NOT_PROVISIONED);
-            Duration left = Duration.between(observer.now(), deadline);
+            Duration left = Duration.between(observer.now(), observer.deadline());
             Duration wait = outcome.findings().stream()
                     .filter(this::awaited)
                     .map(Finding::recheck)
                     .filter(Objects::nonNull)
                     .min(Comparator.naturalOrder())
                     .orElse(null);
-            if (wait == null || left.isNegative() || left.isZero() || failures >= MOST_FAILURES) {
+            // Giving up would leave a change to a working backend unwatched.
+            boolean hopeless = failures >= MOST_FAILURES
+                    && done.stream().flatMap(step -> step.records().stream()).noneMatch(CheckHistory::atRisk);
+            if (wait == null || last || hopeless) {
                 result.complete(new Outcome(service, outcome.findings(), List.copyOf(done), outcome.failure()));
             } else {
                 in(Collections.min(List.of(wait, left, unprovisioned || failures > 0 ? Duration.ofSeconds(3) : wait)));
@@ -148,7 +153,9 @@ public final class Repair {
                 if (unprovisioned || failures > 0) {
                     relist();
                 }
-                return syncer.sync(service);
+                return interrupted && done.isEmpty()
+                        ? new Outcome(service, observer.assess(service), List.of(), null)
+                        : syncer.sync(service);
             } catch (Failure failure) {
                 return new Outcome(service, observer.unknown(service, failure), List.of(), failure);
             }
@@ -162,8 +169,7 @@ public final class Repair {
             boolean ours = !done.isEmpty()
                     && (finding.reason() == Reason.NOT_PROVISIONED || finding.reason() == Reason.STARTING);
             return (ours || UNDER_WAY.contains(finding.reason()))
-                    && !finding.state().settled()
-                    && !outlasts(finding);
+                    && !finding.state().settled();
         }
     }
 }

@@ -1,9 +1,11 @@
 package dev.probesync.sync;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.probesync.kube.Ledgers;
 import dev.probesync.model.Backend;
 import dev.probesync.model.BackendService;
-import dev.probesync.model.Change;
+import dev.probesync.model.CheckHistory;
 import dev.probesync.model.Diagnosis;
 import dev.probesync.model.Failure;
 import dev.probesync.model.Finding;
@@ -16,13 +18,14 @@ import dev.probesync.model.Step;
 import dev.probesync.model.Summary;
 import dev.probesync.model.Write;
 import dev.probesync.plan.Plan;
-import dev.probesync.plan.Planner;
+import dev.probesync.plan.resolve.Backends;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
@@ -41,6 +44,7 @@ public final class Syncer implements Reconciler {
     private final Writes writes;
     private final Budget budget;
     private final boolean daemon;
+    private final Backoff backoff = new Backoff();
 
     /** A daemon keeps every Service's status current; a command stores only what it has changed. */
     public Syncer(Observer observer, Writes writes, Budget budget, boolean daemon) {
@@ -54,7 +58,7 @@ public final class Syncer implements Reconciler {
 
     @Override
     public void begin() {
-        observer.origin().store().list(Ledger.class).forEach(ledger -> budget.settle(ledger.ref(), ledger.changes()));
+        observer.origin().store().list(Ledger.class).forEach(ledger -> budget.settle(ledger.ref(), ledger.checks()));
     }
 
     @Override
@@ -64,27 +68,26 @@ public final class Syncer implements Reconciler {
 
     private final class Run {
         private final Ref service;
-        private final Observer.Look look;
+        private final Observations look;
         private final List<Step> done = new ArrayList<>();
         /** By backend, what stands in for a step that was not taken. */
         private final Map<String, UnaryOperator<Finding>> stopped = new HashMap<>();
-        /** Records that have moved on since they were saved. */
-        private final Map<Change, Change> advanced = new HashMap<>();
+        /** Saved records, and what has become of their writes since. */
+        private final Map<CheckHistory, CheckHistory> outcomes = new HashMap<>();
 
         private @Nullable Failure failure;
-        private boolean fresh;
 
         Run(Ref service) {
             this.service = service;
-            look = observer.new Look(service);
+            look = observer.observe(service);
         }
 
         Outcome outcome() {
             try {
                 for (int round = 0; round < MOST_ROUNDS; round++) {
-                    List<Finding> findings = tryRound();
-                    if (findings != null) {
-                        return new Outcome(service, findings, done, failure);
+                    Optional<List<Finding>> findings = round();
+                    if (findings.isPresent()) {
+                        return new Outcome(service, findings.get(), done, failure);
                     }
                 }
                 throw new Failure(
@@ -106,60 +109,66 @@ public final class Syncer implements Reconciler {
                     && live.mirror().failure(service.namespace()) == null) {
                 try {
                     Ledgers.Entry entry = live.ledgers().get(service);
-                    pen.save(entry, entry.changes(), Summaries.of(unknown), observer.now());
+                    pen.save(entry, entry.checks(), Summaries.of(unknown), observer.now());
                 } catch (Failure alsoFailed) {
                     failure = alsoFailed;
                 }
             }
         }
 
-        private @Nullable List<Finding> tryRound() {
-            try {
-                return round();
-            } catch (Failure e) {
-                if (e.kind() != Failure.Kind.CONFLICT && e.kind() != Failure.Kind.NOT_FOUND) {
-                    throw e;
-                }
-                refresh();
-                return null;
-            }
-        }
-
-        /** Null if it has to go round again. */
-        private @Nullable List<Finding> round() {
+        /** Empty if it has to go round again. */
+        private Optional<List<Finding>> round() {
             Ledgers.Entry entry = live.ledgers().get(service);
-            Plan plan = look.plan(entry.changes().stream()
-                    .map(change -> advanced.getOrDefault(change, change))
+            Plan plan = look.plan(entry.checks().stream()
+                    .map(record -> outcomes.getOrDefault(record, record))
                     .toList());
-            Step step = plan.steps().stream().filter(this::admitted).findFirst().orElse(null);
-            boolean recordsDiffer = !plan.changes().equals(entry.changes());
-            boolean waiting = plan.findings().stream().anyMatch(f -> f.recheck() != null && f.healthCheck() != null);
-            if (!fresh && (step != null || recordsDiffer || waiting)) {
+            Optional<Step> step = plan.steps().stream().filter(this::admitted).findFirst();
+            boolean recordsDiffer = !plan.records().equals(entry.checks());
+            // Compute has no watch, and a command has none on the cluster either.
+            boolean waiting = plan.awaitsGke()
+                    || (!daemon
+                            && plan.findings().stream().anyMatch(f -> f.recheck() != null && f.healthCheck() != null));
+            if (!look.thorough() && (step.isPresent() || recordsDiffer || waiting)) {
                 refresh();
-                return null;
+                return Optional.empty();
             }
             List<Finding> findings = plan.findings().stream()
                     .map(f -> f.writes().isEmpty()
                             ? f
                             : stopped.getOrDefault(key(f), same -> same).apply(f))
                     .toList();
-            if (step != null) {
-                take(step, entry, plan.changes(), Summaries.of(findings));
-                refresh();
-                return null;
+            try {
+                if (step.isEmpty()) {
+                    store(entry, plan, findings);
+                    return Optional.of(findings);
+                }
+                take(step.get(), entry, plan.records(), Summaries.of(findings));
+            } catch (Failure e) {
+                // Someone else wrote first.
+                if (e.kind() != Failure.Kind.CONFLICT && e.kind() != Failure.Kind.NOT_FOUND) {
+                    throw e;
+                }
             }
-            if (daemon && findings.isEmpty()) {
+            refresh();
+            return Optional.empty();
+        }
+
+        private void store(Ledgers.Entry entry, Plan plan, List<Finding> findings) {
+            if (daemon && findings.isEmpty() && plan.records().isEmpty()) {
                 pen.remove(entry);
-            } else if (recordsDiffer || (daemon && Summaries.wanted(service))) {
-                pen.save(entry, plan.changes(), Summaries.of(findings), observer.now());
+            } else if (!plan.records().equals(entry.checks()) || (daemon && Summaries.wanted(service))) {
+                pen.save(entry, plan.records(), Summaries.of(findings), observer.now());
             }
-            budget.settle(service, plan.changes());
-            return findings;
+            budget.settle(service, plan.records());
+            if (plan.steps().isEmpty()) {
+                backoff.clear(service);
+            }
         }
 
         private boolean admitted(Step step) {
             String key = key(step.finding());
-            if (!stopped.containsKey(key) && step.risky() && !budget.take(service, observer.now())) {
+            backoff.of(service, step, observer.now()).ifPresent(wait -> stop(step, wait));
+            if (!stopped.containsKey(key) && step.optional() && !budget.take(service, observer.now())) {
                 Diagnosis wait = new Diagnosis(
                         Reason.THROTTLED,
                         "The check should be %s. It works as it is, and waits its turn: at most %d working Services are changed at one time."
@@ -169,64 +178,59 @@ public final class Syncer implements Reconciler {
             return !stopped.containsKey(key);
         }
 
-        private void take(Step step, Ledgers.Entry entry, List<Change> before, Summary summary) {
+        private void stop(Step step, Backoff.Wait wait) {
+            boolean refused = wait.failure().kind() == Failure.Kind.REFUSED;
+            failure = refused ? failure : wait.failure();
+            Diagnosis why = new Diagnosis(
+                    refused ? Reason.WRITE_REFUSED : Reason.WRITE_FAILED,
+                    wait.failure().getMessage());
+            Duration retry = wait.failure().kind() == Failure.Kind.TRANSIENT
+                    ? Duration.between(observer.now(), wait.until())
+                    : null;
+            stopped.put(key(step.finding()), f -> f.instead(refused ? State.BLOCKED : State.DRIFTED, why, retry));
+        }
+
+        private void take(Step step, Ledgers.Entry entry, List<CheckHistory> before, Summary summary) {
             if (!backendServicesUnchanged(step)) {
                 return;
             }
-            Ledgers.Entry recorded = null;
+            Optional<Ledgers.Entry> recorded = Optional.empty();
             int written = 0;
             try {
                 writes.rehearse(step.due());
-                recorded = step.records().isEmpty()
-                        ? null
-                        : pen.save(entry, merged(before, step.records()), summary, observer.now());
+                List<CheckHistory> records = merged(before, step.records());
+                if (!records.equals(entry.checks())) {
+                    recorded = Optional.of(pen.save(entry, records, summary, observer.now()));
+                }
                 for (Write write : step.due()) {
                     writes.make(write);
                     written++;
                 }
                 done.add(step);
-                step.records().stream()
-                        .filter(Run::writing)
-                        .forEach(record -> advanced.put(
-                                record, record.with(record.progress().in(Change.Phase.CONFIRMING))));
+                if (step.completes()) {
+                    step.records().forEach(record -> outcomes.put(record, record.written()));
+                }
             } catch (Failure e) {
-                failed(step, e, recorded, before, summary, written);
+                if (e.kind() == Failure.Kind.REFUSED) {
+                    // On record until the pods change, so that another check gets its turn.
+                    step.records()
+                            .forEach(record -> outcomes.put(
+                                    record,
+                                    record.refused(
+                                            e.getMessage(),
+                                            requireNonNull(step.finding().backend())
+                                                    .revisions())));
+                    stop(step, backoff.failed(service, step, e, observer.now()));
+                    return;
+                }
+                // After a timeout the write may yet land, so its record stays.
+                if (written == 0 && (step.goal().isEmpty() || e.kind() != Failure.Kind.TRANSIENT)) {
+                    recorded.ifPresent(saved -> pen.save(saved, before, summary, observer.now()));
+                }
+                if (e.kind() != Failure.Kind.CONFLICT && e.kind() != Failure.Kind.NOT_FOUND) {
+                    stop(step, backoff.failed(service, step, e, observer.now()));
+                }
             }
-        }
-
-        private void failed(
-                Step step,
-                Failure e,
-                Ledgers.@Nullable Entry recorded,
-                List<Change> before,
-                Summary summary,
-                int written) {
-            boolean change = step.records().stream().anyMatch(Run::writing);
-            if (recorded != null && e.kind() == Failure.Kind.REFUSED && change) {
-                // Held until the inputs change, so that a refusal does not become a loop.
-                step.records()
-                        .forEach(record -> advanced.put(
-                                record,
-                                record.held(Change.Hold.REFUSED, 0, e.getMessage())
-                                        .with(record.progress().in(Change.Phase.DONE))));
-                return;
-            }
-            // After a timeout the write may yet land, so its record stays.
-            if (recorded != null && written == 0 && (!change || e.kind() != Failure.Kind.TRANSIENT)) {
-                pen.save(recorded, before, summary, observer.now());
-            }
-            if (e.kind() == Failure.Kind.CONFLICT || e.kind() == Failure.Kind.NOT_FOUND) {
-                return;
-            }
-            boolean refused = e.kind() == Failure.Kind.REFUSED;
-            failure = refused ? failure : e;
-            Diagnosis why = new Diagnosis(refused ? Reason.WRITE_REFUSED : Reason.WRITE_FAILED, e.getMessage());
-            stopped.put(
-                    key(step.finding()),
-                    f -> f.instead(
-                            refused ? State.BLOCKED : State.DRIFTED,
-                            why,
-                            e.kind() == Failure.Kind.TRANSIENT ? RETRY : null));
         }
 
         /** A new BackendConfig carries the response headers, so those must not be a minute old. */
@@ -240,7 +244,7 @@ public final class Syncer implements Reconciler {
         }
 
         private List<BackendService> backendServices() {
-            return Planner.backends(look.scene(), service).stream()
+            return Backends.of(observer.snapshot(service), service).stream()
                     .map(Backend::backendService)
                     .filter(Objects::nonNull)
                     .toList();
@@ -248,18 +252,14 @@ public final class Syncer implements Reconciler {
 
         /** A health check has no fingerprint, and GKE's own writes can overwrite ours, so it is read before and after. */
         private void refresh() {
-            List<Backend> backends = Planner.backends(look.scene(), service);
+            List<Backend> backends = Backends.of(observer.snapshot(service), service);
             backends.stream()
                     .map(Backend::healthCheck)
                     .filter(Objects::nonNull)
                     .forEach(check -> live.inventory().refreshCheck(check.id()));
             live.mirror().refresh(service, backends.stream().anyMatch(Backend::gateway));
             live.ledgers().refresh(service);
-            fresh = true;
-        }
-
-        private static boolean writing(Change change) {
-            return change.phase() == Change.Phase.WRITING;
+            look.beThorough();
         }
 
         private static String key(Finding finding) {
@@ -268,9 +268,9 @@ public final class Syncer implements Reconciler {
                     + (check == null ? finding.writes().get(0).target() : check.id());
         }
 
-        private static List<Change> merged(List<Change> old, List<Change> records) {
-            Map<String, Change> byKey = new TreeMap<>();
-            Stream.concat(old.stream(), records.stream()).forEach(change -> byKey.put(change.key(), change));
+        private static List<CheckHistory> merged(List<CheckHistory> old, List<CheckHistory> records) {
+            Map<String, CheckHistory> byKey = new TreeMap<>();
+            Stream.concat(old.stream(), records.stream()).forEach(record -> byKey.put(record.id(), record));
             return List.copyOf(byKey.values());
         }
     }

@@ -25,18 +25,26 @@ public final class Writes {
 
     /** Has the API server try the later writes of a step, so that a missing permission leaves nothing half done. */
     void rehearse(List<Write> writes) {
+        requireLeader();
+        writes.stream()
+                .skip(1)
+                .filter(write -> !(write instanceof Write.PatchHealthCheck))
+                .forEach(write -> kubernetes.write(write, true));
+    }
+
+    private void requireLeader() {
         if (!allowed.getAsBoolean()) {
-            throw new Failure(Failure.Kind.TRANSIENT, "This replica is not the leader.");
+            throw new Failure(Failure.Kind.STANDBY, "This replica is not the leader.");
         }
-        writes.stream().skip(1).forEach(write -> kubernetes.write(write, true));
     }
 
     void make(Write write) {
         boolean succeeded = false;
         try {
             if (write instanceof Write.PatchHealthCheck patch) {
-                compute.patch(patch);
+                compute.patch(patch, this::requireLeader);
             } else {
+                requireLeader();
                 kubernetes.write(write, false);
             }
             succeeded = true;

@@ -170,7 +170,7 @@ public final class Prober {
                     .replaceFirst("//[^/]*@", "//");
             detail += ", a redirect to " + Text.shorten(Text.plain(place), 100);
         }
-        return new Answer(pod, status == 200 ? Answer.Outcome.PASS : Answer.Outcome.STATUS, detail);
+        return new Answer(pod, status == 200 ? Answer.Outcome.PASS : Answer.Outcome.STATUS, status, detail);
     }
 
     private static Answer connect(Pod pod, InetSocketAddress target) {
@@ -187,7 +187,7 @@ public final class Prober {
         Throwable cause = e instanceof ExecutionException ? e.getCause() : e;
         return cause instanceof ConnectException
                         && String.valueOf(cause.getMessage()).contains("refused")
-                ? new Answer(pod, Answer.Outcome.SILENT, "refuse the connection")
+                ? new Answer(pod, Answer.Outcome.REFUSED, "refuse the connection")
                 : new Answer(pod, Answer.Outcome.UNREACHABLE, "cannot be reached");
     }
 }

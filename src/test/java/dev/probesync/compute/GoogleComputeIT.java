@@ -22,6 +22,7 @@ import dev.probesync.sim.compute.Fault;
 import dev.probesync.sim.compute.Ref;
 import java.net.URI;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
@@ -39,7 +40,8 @@ class GoogleComputeIT {
     private static final Duration QUOTA_PERIOD = Duration.ofSeconds(3);
     private static final ComputeId ID = new ComputeId(null, "ours");
     private static final Check OLD = new Check(Protocol.HTTP, null, "/old", "old.example.com", new Timings(5, 5, 2, 2));
-    private static final Write.PatchHealthCheck PATCH = new Write.PatchHealthCheck(ID, OLD, OLD.withPath("/new"), null);
+    private static final Write.PatchHealthCheck PATCH =
+            new Write.PatchHealthCheck(ID, OLD, OLD.withPath("/new"), null, false);
 
     @AutoClose
     private final Timeline timeline = Timeline.wall(1);
@@ -85,7 +87,7 @@ class GoogleComputeIT {
     void listsEveryPageAndScopeOfWhatMatches() {
         IntStream.range(0, 1100).forEach(i -> put(i % 2 == 0 ? Ref.GLOBAL : Ref.REGION, "many-" + i));
 
-        List<HealthCheck> checks = compute.healthChecks("(many-.*|none-.*)");
+        List<HealthCheck> checks = compute.healthChecks("name eq \"(many-.*|none-.*)\"", scope -> {});
 
         assertThat(checks)
                 .map(HealthCheck::id)
@@ -96,11 +98,14 @@ class GoogleComputeIT {
     }
 
     @Test
-    void aPartialListIsAFailure() {
+    void aPartialListNamesWhatItLacks() {
         api.unreachable(Ref.REGION);
+        List<String> lacking = new ArrayList<>();
 
-        fails(() -> compute.healthChecks(".*"), Failure.Kind.TRANSIENT, "partial");
-        fails(() -> compute.backendServices(".*"), Failure.Kind.TRANSIENT, "us-central1");
+        compute.healthChecks("", lacking::add);
+        compute.backendServices("", lacking::add);
+
+        assertThat(lacking).containsExactly(Ref.REGION, Ref.REGION);
     }
 
     @ParameterizedTest
@@ -110,7 +115,7 @@ class GoogleComputeIT {
     void retriesAWriteUnderOneRequestId(Fault fault) {
         api.failNext(2, "patch", fault);
 
-        compute.patch(PATCH);
+        compute.patch(PATCH, () -> {});
 
         assertThat(patches()).hasSize(3);
         assertThat(patches().stream().map(ComputeApi.Call::requestId).distinct())
@@ -124,8 +129,11 @@ class GoogleComputeIT {
     void aListThatRepeatsItsPageFails() {
         api.repeatPages();
 
-        fails(() -> compute.healthChecks(".*"), Failure.Kind.TRANSIENT, "the same page twice");
-        fails(() -> compute.backendServices(".*"), Failure.Kind.TRANSIENT, "the same page twice");
+        fails(() -> compute.healthChecks("name eq \".*\"", scope -> {}), Failure.Kind.TRANSIENT, "the same page twice");
+        fails(
+                () -> compute.backendServices("name eq \".*\"", scope -> {}),
+                Failure.Kind.TRANSIENT,
+                "the same page twice");
         fails(compute::firewalls, Failure.Kind.TRANSIENT, "the same page twice");
         assertThat(api.calls()).hasSize(6);
     }
@@ -163,7 +171,7 @@ class GoogleComputeIT {
         ComputeId regional = new ComputeId("us-central1", "ours");
         api.operations().take(Duration.ofMillis(300));
 
-        compute.patch(new Write.PatchHealthCheck(regional, OLD, PATCH.to(), null));
+        compute.patch(new Write.PatchHealthCheck(regional, OLD, PATCH.to(), null, false), () -> {});
 
         assertThat(compute.healthCheck(regional).check()).isEqualTo(PATCH.to());
         assertThat(compute.healthCheck(ID).check()).isEqualTo(OLD);
@@ -178,7 +186,7 @@ class GoogleComputeIT {
 
     @Test
     void clearsAHost() {
-        compute.patch(new Write.PatchHealthCheck(ID, OLD, OLD.withHost(null), null));
+        compute.patch(new Write.PatchHealthCheck(ID, OLD, OLD.withHost(null), null, false), () -> {});
 
         assertThat(compute.healthCheck(ID).check()).isEqualTo(OLD.withHost(null));
     }
@@ -186,9 +194,9 @@ class GoogleComputeIT {
     @Test
     void doesNotRetryAnInvalidOrForbiddenWrite() {
         api.failNext(1, "patch", Fault.INVALID);
-        fails(() -> compute.patch(PATCH), Failure.Kind.REFUSED, "Invalid value");
+        fails(() -> compute.patch(PATCH, () -> {}), Failure.Kind.REFUSED, "Invalid value");
         api.allowOnly(Ref.PROJECT, Set.of());
-        fails(() -> compute.patch(PATCH), Failure.Kind.SETUP, "compute.healthChecks.update");
+        fails(() -> compute.patch(PATCH, () -> {}), Failure.Kind.SETUP, "compute.healthChecks.update");
 
         assertThat(patches()).hasSize(2);
     }
@@ -203,7 +211,7 @@ class GoogleComputeIT {
     void aFailedOperationIsAFailure(String code, int status, Failure.Kind kind) {
         api.operations().failNext(1, code, status);
 
-        fails(() -> compute.patch(PATCH), kind, code);
+        fails(() -> compute.patch(PATCH, () -> {}), kind, code);
     }
 
     /** Any other kind would tell the caller that nothing was written, and it would drop the record of the old check. */
@@ -211,7 +219,7 @@ class GoogleComputeIT {
     void aWriteWhoseOperationCannotBeReadMayHaveLanded() {
         api.allowOnly(Ref.PROJECT, Set.of("compute.healthChecks.update"));
 
-        fails(() -> compute.patch(PATCH), Failure.Kind.TRANSIENT, "compute.globalOperations.get");
+        fails(() -> compute.patch(PATCH, () -> {}), Failure.Kind.TRANSIENT, "compute.globalOperations.get");
     }
 
     @Test
@@ -221,7 +229,7 @@ class GoogleComputeIT {
         api.failNext(1, "patch", Fault.HANG);
         api.operations().take(Duration.ofSeconds(3));
 
-        compute.patch(PATCH);
+        compute.patch(PATCH, () -> {});
 
         assertThat(patches()).map(ComputeApi.Call::status).startsWith(0).endsWith(200);
         assertThat(api.calls())

@@ -14,8 +14,8 @@ import dev.probesync.model.Calls;
 import dev.probesync.model.Failure;
 import dev.probesync.model.Ref;
 import dev.probesync.model.Selector;
-import dev.probesync.plan.Evidence;
-import dev.probesync.plan.Settings;
+import dev.probesync.plan.observe.Evidence;
+import dev.probesync.plan.observe.Settings;
 import dev.probesync.sim.Gke;
 import dev.probesync.sim.LiveGke;
 import dev.probesync.sim.base.Machine;
@@ -72,8 +72,7 @@ class LivenessIT {
                 new Announcer(observer, metrics, null),
                 metrics,
                 Duration.ofMillis(200),
-                threads,
-                timer);
+                new Daemon.Threads(threads, threads, Executors.newSingleThreadScheduledExecutor(), timer));
         int port = Endpoints.serve(0, () -> daemon.alive(STUCK), daemon::ready, metrics, threads);
         try {
             daemon.start();
@@ -120,12 +119,13 @@ class LivenessIT {
                                 GoogleCompute.Limits.of(10_000),
                                 Calls.UNCOUNTED)
                         .in(project, project),
-                Names.CLUSTER_UID);
+                Names.CLUSTER_UID,
+                service -> true);
         return new Observer(
                 mirror,
-                new Observer.Live(mirror, new Ledgers(mirror, new Journal(folder)), inventory, false),
+                new Observer.Live(mirror, new Ledgers(mirror, new Journal(folder, "cluster")), inventory, false, false),
                 Asker.nobody(Evidence.Vantage.NONE),
-                new Settings(Settings.Task.SYNC, Settings.Mode.AUTO, false, false, false, "me"),
+                new Settings(Settings.Task.SYNC, Settings.Mode.AUTO, false, false, false, "me", Settings.PROBER_DELAY),
                 InstantSource.system());
     }
 }

@@ -3,8 +3,8 @@ package dev.probesync.kube;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.probesync.model.Change;
 import dev.probesync.model.Check;
+import dev.probesync.model.CheckHistory;
 import dev.probesync.model.Ledger;
 import dev.probesync.model.Meta;
 import dev.probesync.model.Protocol;
@@ -26,23 +26,6 @@ class StoredFormTest {
     private static final Path FIXTURES = Path.of("src/test/resources/stored");
     private static final Ref WEB = new Ref("shop", "web");
     private static final Instant AT = Instant.parse("2027-01-02T10:00:00Z");
-    private static final Change CHANGE = new Change(
-            "global/k8s1-web",
-            new Check(Protocol.HTTP, null, "/v1", null, new Timings(15, 15, 1, 2)),
-            new Check(Protocol.HTTPS, 8443, "/v2", "example.com", new Timings(10, 5, 1, 3)),
-            new Change.Inputs("/v2", "7c9f8d", "42"),
-            true,
-            true,
-            Change.Hold.UNDONE,
-            1,
-            "",
-            new Change.Progress(
-                    Change.Phase.CONFIRMING,
-                    "probesync_1f",
-                    AT,
-                    AT.plusMillis(1500),
-                    AT.plusSeconds(2),
-                    AT.plusSeconds(3)));
 
     @TempDir
     Path folder;
@@ -55,23 +38,41 @@ class StoredFormTest {
         return SyncStatus.ledger(new Meta(WEB, "", "", AT, null), Json.parse(status));
     }
 
+    private static List<CheckHistory> stored() {
+        return ledger(fixture("status-v1alpha1.json")).checks();
+    }
+
+    private Journal journal() {
+        return new Journal(folder, "cluster");
+    }
+
     @Test
     void aStoredStatusIsReadWholeAndSurvivesBeingSavedAgain() {
         Ledger ledger = ledger(fixture("status-v1alpha1.json"));
+        Check after = new Check(Protocol.HTTPS, 8443, "/v2", "example.com", new Timings(10, 5, 1, 3));
 
-        assertThat(ledger.changes()).containsExactly(CHANGE);
+        assertThat(ledger.checks()).singleElement().satisfies(history -> {
+            assertThat(history.id()).isEqualTo("global/k8s1-web");
+            assertThat(history.incarnation()).isEqualTo("42");
+            assertThat(history.entries())
+                    .extracting(entry -> entry.check().path())
+                    .containsExactlyInAnyOrder("/v1", "/v2");
+            assertThat(history.pin()).contains(new CheckHistory.Pin(after, "/v2", CheckHistory.Pin.Cause.UNDO));
+            assertThat(history.write().orElseThrow().writer()).isEqualTo("probesync_1f");
+            assertThat(history.revertedAt()).containsExactly(AT);
+        });
         assertThat(ledger.summary().revision()).isEqualTo("7c9f8d");
         assertThat(ledger.summary().ports()).singleElement().returns(true, Summary.Port::verified);
         assertThat(ledger.summary().conditions()).singleElement().returns(AT, condition -> condition.since());
-        assertThat(ledger(SyncStatus.json(ledger.changes(), ledger.summary()).toString()))
+        assertThat(ledger(SyncStatus.json(ledger.checks(), ledger.summary(), false)
+                        .toString()))
                 .isEqualTo(ledger);
     }
 
     @Test
     void aFieldFromALaterVersionIsPassedOver() {
         String later = fixture("status-v1alpha1.json").replace("\"reverts\"", "\"later\": {}, \"reverts\"");
-
-        assertThat(ledger(later).changes()).containsExactly(CHANGE);
+        assertThat(ledger(later).checks()).isEqualTo(stored());
     }
 
     @ParameterizedTest
@@ -81,35 +82,42 @@ class StoredFormTest {
         "8443, eighty",
         "2027-01-02T10:00:03Z, +999999999-01-01T00:00:00Z"
     })
-    void aRecordThatIsNotWholeCountsForNothing(String good, String bad) {
+    void aRecordThatIsNotWholeIsNotTakenForNone(String good, String bad) {
         String damaged =
                 fixture("status-v1alpha1.json").replace("8443", "\"8443\"").replace(good, bad);
-
-        assertThat(ledger(damaged).changes()).isEmpty();
+        assertThat(ledger(damaged).readable()).isFalse();
     }
 
     @Test
     void aStoredJournalIsRead() {
         Machine.write(folder.resolve("shop_web.json"), fixture("journal-1.json"));
-
-        assertThat(new Journal(folder).get(WEB)).containsExactly(CHANGE);
+        assertThat(journal().get(WEB)).isEqualTo(stored());
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"", "{\"format\": 1, \"chan", "{\"format\": 2}"})
+    @ValueSource(strings = {"", "{\"format\": 1, \"chan", "{\"format\": 3}", "{\"format\": 2, \"checks\": [{}]}"})
     void aDamagedOrLaterJournalIsNotTakenForAnEmptyOne(String content) {
         Machine.write(folder.resolve("shop_web.json"), content);
-
-        assertThatThrownBy(() -> new Journal(folder).get(WEB)).hasMessageContaining("shop_web.json is damaged");
+        assertThatThrownBy(() -> journal().get(WEB)).hasMessageContaining("shop_web.json is damaged");
     }
 
     @Test
     void aJournalRefusesASaveThatRestsOnAnOldRead() {
-        Journal late = new Journal(folder);
-        List<Change> seen = late.get(WEB);
-        new Journal(folder).put(WEB, List.of(), List.of(CHANGE));
+        Journal late = journal();
+        List<CheckHistory> seen = late.get(WEB);
+        journal().put(WEB, List.of(), stored());
 
         assertThatThrownBy(() -> late.put(WEB, seen, List.of())).hasMessageContaining("Another probesync process");
-        assertThat(late.get(WEB)).containsExactly(CHANGE);
+        assertThat(late.get(WEB)).isEqualTo(stored());
+    }
+
+    @Test
+    void twoClustersThatShareAJournalFolderKeepTheirOwnRecords() {
+        journal().put(WEB, List.of(), stored());
+        Journal other = new Journal(folder, "other");
+        other.put(WEB, other.get(WEB), List.of());
+
+        assertThat(journal().get(WEB)).isEqualTo(stored());
+        assertThat(other.get(WEB)).isEmpty();
     }
 }

@@ -3,6 +3,9 @@ package dev.probesync.rules;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.probesync.compute.Inventory;
+import dev.probesync.daemon.Announcer;
+import dev.probesync.daemon.Daemon;
+import dev.probesync.daemon.Metrics;
 import dev.probesync.kube.Journal;
 import dev.probesync.kube.Kind;
 import dev.probesync.kube.Ledgers;
@@ -11,13 +14,14 @@ import dev.probesync.kube.Scope;
 import dev.probesync.kube.Writer;
 import dev.probesync.model.Answer;
 import dev.probesync.model.Check;
+import dev.probesync.model.Edit;
 import dev.probesync.model.Failure;
 import dev.probesync.model.Finding;
 import dev.probesync.model.Protocol;
 import dev.probesync.model.Ref;
 import dev.probesync.model.Selector;
-import dev.probesync.plan.Evidence;
-import dev.probesync.plan.Settings;
+import dev.probesync.plan.observe.Evidence;
+import dev.probesync.plan.observe.Settings;
 import dev.probesync.sim.Gke;
 import dev.probesync.sim.Site;
 import dev.probesync.sim.ingress.Names;
@@ -28,6 +32,7 @@ import dev.probesync.sync.Budget;
 import dev.probesync.sync.Observer;
 import dev.probesync.sync.Outcome;
 import dev.probesync.sync.Pass;
+import dev.probesync.sync.Reconciler;
 import dev.probesync.sync.Syncer;
 import dev.probesync.sync.Writes;
 import java.nio.file.Path;
@@ -35,18 +40,20 @@ import java.time.Duration;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
-import java.util.concurrent.CompletionException;
+import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 
-/** The product's whole pipeline on the simulation's virtual clock, driven as the daemon drives it. */
+/** The product's whole pipeline, with the daemon's own loop, on the simulation's virtual clock. */
 final class Agent {
     private static final Map<String, Kind> KINDS =
             Arrays.stream(Kind.values()).collect(Collectors.toMap(Kind::kind, kind -> kind));
+
+    private static final Metrics METRICS = new Metrics();
 
     final Hooks hooks;
     final Map<Ref, Outcome> outcomes = new HashMap<>();
@@ -56,6 +63,7 @@ final class Agent {
     boolean allowUnverified;
     boolean onlyFailing;
     int mostChanges = 10;
+    BooleanSupplier leader = () -> true;
 
     private final Gke gke;
     private final String name;
@@ -111,6 +119,18 @@ final class Agent {
         return new Instance(task, force).load().syncer(false).sync(ref(site));
     }
 
+    /** A command that stops watching after this long, or when it is told to. Each call of the result is one sync. */
+    Supplier<Outcome> command(Site site, Duration timeout) {
+        Instance process = new Instance(Settings.Task.SYNC, false).load();
+        process.observer.stopWatchingAt(gke.timeline().instant().plus(timeout));
+        Syncer syncer = process.syncer(false);
+        return () -> syncer.sync(ref(site));
+    }
+
+    List<Edit> emit(Site site) {
+        return new Instance(Settings.Task.SYNC, false).load().observer.edits(ref(site), false);
+    }
+
     Outcome repair(Site site) {
         return once(site, Settings.Task.SYNC, false);
     }
@@ -141,7 +161,8 @@ final class Agent {
                                 requireNonNullElse(check.host(), target.pod().ip())));
         Answer.Outcome outcome = switch (reply.manner()) {
             case UNREACHABLE -> Answer.Outcome.UNREACHABLE;
-            case HANG, REFUSED -> Answer.Outcome.SILENT;
+            case HANG -> Answer.Outcome.SILENT;
+            case REFUSED -> vantage == Evidence.Vantage.TUNNEL ? Answer.Outcome.UNREACHABLE : Answer.Outcome.REFUSED;
             case RESET, WRONG_PROTOCOL -> Answer.Outcome.BROKEN;
             default -> reply.status() == 200 ? Answer.Outcome.PASS : Answer.Outcome.STATUS;
         };
@@ -149,6 +170,7 @@ final class Agent {
         return new Answer(
                 target.pod(),
                 outcome,
+                reply.status(),
                 "answer " + reply.status() + (reply.location().isEmpty() ? "" : ", a redirect to " + reply.location()));
     }
 
@@ -157,23 +179,22 @@ final class Agent {
                 new Mirror(new MemoryApi(gke, hooks), new Scope(Set.of(), Selector.ALL, Set.of()));
         private final MemoryCompute compute = new MemoryCompute(gke, hooks);
         private final Observer observer;
-        private final Set<Ref> queued = new HashSet<>();
-        private final Map<Ref, Object> appointments = new HashMap<>();
-        private Syncer syncer;
 
         Instance(Settings.Task task, boolean force) {
             // The in-memory server has every kind, so the records are in HealthCheckSync and the journal stays empty.
-            Ledgers ledgers = new Ledgers(mirror, new Journal(Path.of("target", "unused-journal")));
+            Ledgers ledgers = new Ledgers(mirror, new Journal(Path.of("target", "unused-journal"), Names.CLUSTER_UID));
             Observer.Live live = new Observer.Live(
                     mirror,
                     ledgers,
-                    new Inventory(compute, Names.CLUSTER_UID),
-                    gke.compute().sharedVpc());
+                    new Inventory(compute, Names.CLUSTER_UID, service -> true),
+                    gke.compute().sharedVpc(),
+                    true);
             observer = new Observer(
                     mirror,
                     live,
                     new Asker(vantage, Agent.this::ask, Runnable::run),
-                    new Settings(task, mode, onlyFailing, allowUnverified, force, name + processes++),
+                    new Settings(
+                            task, mode, onlyFailing, allowUnverified, force, name + processes++, Settings.PROBER_DELAY),
                     gke.timeline());
         }
 
@@ -186,7 +207,7 @@ final class Agent {
         Syncer syncer(boolean daemon) {
             return new Syncer(
                     observer,
-                    new Writes(new Writer(mirror), compute, () -> true, (write, succeeded) -> {}),
+                    new Writes(new Writer(mirror), compute, () -> leader.getAsBoolean(), (write, succeeded) -> {}),
                     new Budget(mostChanges),
                     daemon);
         }
@@ -194,47 +215,39 @@ final class Agent {
         void boot() {
             try {
                 load();
-            } catch (Failure | CompletionException e) {
+            } catch (Failure e) {
                 after(Duration.ofSeconds(10), this::boot);
                 return;
             }
-            syncer = syncer(true);
-            mirror.store().listen(this::enqueue);
-            pass();
-        }
-
-        void pass() {
-            syncer.begin();
-            Pass.failingFirst(observer).forEach(this::enqueue);
-            after(Duration.ofMinutes(1), () -> {
-                try {
-                    observer.relist(Runnable::run);
-                } catch (Failure e) {
-                    hooks.failedLists++;
+            Syncer syncer = syncer(true);
+            Reconciler noting = new Reconciler() {
+                @Override
+                public void begin() {
+                    syncer.begin();
                 }
-                pass();
-            });
-        }
 
-        void enqueue(Ref service) {
-            if (queued.add(service)) {
-                after(Duration.ofMillis(20), () -> sync(service));
-            }
-        }
-
-        void sync(Ref service) {
-            queued.remove(service);
-            Outcome outcome = syncer.sync(service);
-            outcomes.put(service, outcome);
-            Object appointment = new Object();
-            appointments.put(service, appointment);
-            if (outcome.recheck() != null) {
-                after(outcome.recheck(), () -> {
-                    if (appointment.equals(appointments.get(service))) {
-                        enqueue(service);
+                @Override
+                public Outcome sync(Ref service) {
+                    try {
+                        outcomes.put(service, syncer.sync(service));
+                    } catch (RuntimeException e) {
+                        // The daemon would log it and go on.
+                        throw new AssertionError(e);
                     }
-                });
-            }
+                    hooks.synced(outcomes.get(service));
+                    return outcomes.get(service);
+                }
+            };
+            VirtualScheduler timer = new VirtualScheduler(this::after);
+            Daemon daemon = new Daemon(
+                    observer,
+                    noting,
+                    new Announcer(observer, METRICS, null),
+                    METRICS,
+                    Duration.ofMinutes(1),
+                    new Daemon.Threads(task -> task.run(), task -> after(Duration.ofMillis(20), task), timer, timer));
+            daemon.start();
+            daemon.lead(true);
         }
 
         void after(Duration delay, Runnable task) {
@@ -244,11 +257,6 @@ final class Agent {
                         task.run();
                     }
                 } catch (Hooks.Killed e) {
-                    restart();
-                } catch (CompletionException e) {
-                    if (!(e.getCause() instanceof Hooks.Killed)) {
-                        throw e;
-                    }
                     restart();
                 }
             });

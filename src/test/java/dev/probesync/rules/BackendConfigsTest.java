@@ -3,7 +3,7 @@ package dev.probesync.rules;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.probesync.model.Failure;
-import dev.probesync.plan.Settings;
+import dev.probesync.plan.observe.Settings;
 import dev.probesync.sim.Site;
 import dev.probesync.sim.base.Json;
 import dev.probesync.sim.compute.Checks;
@@ -196,7 +196,7 @@ class BackendConfigsTest extends World {
 
     @ParameterizedTest
     @EnumSource(Flags.class)
-    void withdrawingNeverPairsAPathWithTheWrongPortEvenIfGkeIsSlow(Flags flags) {
+    void backOnTheServingPortItStaysNamedSoThatGkeNeverResetsTheCheck(Flags flags) {
         gke.ingress().flags(flags);
         // The port is not declared, so a controller that recalculates resets the path to /.
         Site site = managementPort().container(c -> c.declares()).deploy();
@@ -213,22 +213,17 @@ class BackendConfigsTest extends World {
         assertThat(writes).as("no touch before the live check has moved").containsExactly("BackendConfig " + GENERATED);
         minutes(20);
 
-        assertThat(writes.subList(0, 3))
-                .containsExactly("BackendConfig " + GENERATED, "Service web", "delete BackendConfig " + GENERATED);
-        assertThat(writes.subList(3, writes.size())).hasSize(flags == Flags.RECALCULATE ? 1 : 0);
+        assertThat(writes).containsExactly("BackendConfig " + GENERATED);
         assertThat(gke.compute().writes())
                 .noneMatch(write -> write.after() != null
                         && write.after().has("type")
                         && Checks.summary(write.after()).matches(".*path=/health/ready .*USE_SERVING_PORT.*"));
         assertThat(Checks.summary(site.check())).contains("path=/ready", "USE_SERVING_PORT");
         assertThat(site.takeFewestHealthy()).isPositive();
-        assertThat(Json.at(gke.store().get(site.key()), "metadata", "annotations")
-                        .propertyNames())
-                .noneMatch(key -> key.contains("probesync") || key.equals(NAMING));
     }
 
     @Test
-    void whatGkeResetTheCheckToIsTheWayBackOnceTheManagementPortHasGone() {
+    void theFirstCheckIsTheWayBackOnceTheManagementPortHasGone() {
         gke.ingress().flags(Flags.RECALCULATE);
         Site site = managementPort().container(c -> c.declares()).deploy();
         heal(site);
@@ -244,8 +239,8 @@ class BackendConfigsTest extends World {
     }
 
     @Test
-    void noneIsWrittenWhileTheIngressFailsToSync() {
-        Site site = managementPort().deploy();
+    void aWorkingBackendGetsNoneWhileTheIngressFailsToSync() {
+        Site site = followingItsPort();
         String ingress =
                 "{apiVersion: networking.k8s.io/v1, kind: Ingress, metadata: {name: web}, spec: {defaultBackend: {service: {name: web, port: {number: 80}}}, rules: [{http: {paths: [{path: /x, pathType: Prefix, backend: {service: {name: %s, port: {number: 80}}}}]}}]}}";
         gke.apply("shop", ingress.formatted("absent"));
@@ -253,19 +248,21 @@ class BackendConfigsTest extends World {
 
         gke.apply("shop", ingress.formatted("web"));
 
-        assertThat(site.awaitVisit(200)).isLessThan(Duration.ofMinutes(1));
+        minutes(2);
+        assertThat(port(site.check())).isEqualTo(9000);
     }
 
     @Test
     void aWarningForACauseThatOnlyGkeCanSeeHoldsWritesUntilItIsOld() {
-        Site site = managementPort().deploy();
+        Site site = followingItsPort();
         gke.apply(
                 "shop",
                 "{apiVersion: v1, kind: Event, metadata: {name: web.1}, involvedObject: {kind: Ingress, name: web}, type: Warning, reason: Sync, message: Quota exceeded, lastTimestamp: '%s'}"
                         .formatted(gke.timeline().stamp()));
         assertThat(expect(site, "Blocked IngressStalled").diagnosis().message()).contains("Quota exceeded");
         agent.start();
-        assertThat(site.awaitVisit(200)).isBetween(Duration.ofMinutes(10), Duration.ofMinutes(13));
+        assertThat(gke.await("the move", Duration.ofHours(1), () -> port(site.check()) == 9000))
+                .isBetween(Duration.ofMinutes(10), Duration.ofMinutes(13));
     }
 
     @Test

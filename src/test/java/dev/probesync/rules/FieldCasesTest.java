@@ -2,7 +2,7 @@ package dev.probesync.rules;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.probesync.plan.Settings;
+import dev.probesync.plan.observe.Settings;
 import dev.probesync.sim.Container;
 import dev.probesync.sim.Site;
 import dev.probesync.sim.base.Json;

@@ -1,34 +1,36 @@
 package dev.probesync.rules;
 
-import dev.probesync.plan.Evidence;
-import dev.probesync.plan.Settings;
+import dev.probesync.model.Failure;
+import dev.probesync.plan.observe.Evidence;
+import dev.probesync.plan.observe.Settings;
 import dev.probesync.sim.Gke;
-import dev.probesync.sim.Site;
 import dev.probesync.sim.base.Json;
 import dev.probesync.sim.compute.Ref;
 import dev.probesync.sim.ingress.Flags;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
 import tools.jackson.databind.node.ObjectNode;
 
 /** One random history of a small cluster under the daemon. The seed decides everything. */
 final class History {
-    private static final int EVENTS = 14;
+    private static final int EVENTS = 12;
 
     private final Random random;
     private final Gke gke = Gke.inMemory();
-    private final List<Tenant> tenants = new ArrayList<>();
-    private final List<String> story = new ArrayList<>();
+    private final Tenant tenant;
+
     private final Referee referee;
     private final Agent agent;
+    private final Agent person;
 
     History(long seed, Referee.Sabotage sabotage) {
         random = new Random(seed * 0x9E3779B97F4A7C15L);
-        referee = new Referee(gke, tenants, sabotage);
+        tenant = new Tenant(gke, "web", random);
+        referee = new Referee(gke, tenant, sabotage);
         agent = new Agent(gke, referee, "agent");
+        person = new Agent(gke, referee, "person");
         if (sabotage == Referee.Sabotage.NO_VERIFICATION) {
             agent.vantage = Evidence.Vantage.NONE;
             agent.allowUnverified = true;
@@ -38,22 +40,27 @@ final class History {
     /** Returns the broken promises, each with the story that led to it. */
     List<String> run() {
         setUp();
+        referee.start();
         agent.start();
         for (int i = 0; i < EVENTS; i++) {
             gke.advance(Duration.ofSeconds(pick(0, 1, 5, 20, 45, 120, 400)));
-            Tenant tenant = tenants.get(random.nextInt(tenants.size()));
-            story.add(gke.timeline().stamp().substring(11) + " "
-                    + (random.nextInt(4) == 0 ? disturb() : tenant.name + " " + tenant.act(random)));
+            tell(random.nextInt(4) == 0 ? disturb() : tenant.act());
         }
         calmDown();
-        tenants.forEach(referee::mustEndWell);
+        referee.requireNoDanglingName();
         int written = referee.writes.size() + referee.statusWrites;
         gke.advance(Duration.ofMinutes(11));
-        referee.require(written == referee.writes.size() + referee.statusWrites, "QUIET", "it is still writing");
-        return referee.broken.stream()
-                .map(promise ->
-                        promise + "\n  " + String.join("\n  ", story) + "\n  " + String.join("\n  ", referee.log))
+        referee.require(
+                written == referee.writes.size() + referee.statusWrites || referee.mayRetry(),
+                "QUIET",
+                "it is still writing");
+        return referee.broken.values().stream()
+                .map(rule -> rule + "\n  " + String.join("\n  ", referee.log))
                 .toList();
+    }
+
+    private void tell(String event) {
+        referee.log.add(gke.timeline().stamp().substring(11) + " " + event);
     }
 
     int writes() {
@@ -69,17 +76,17 @@ final class History {
                 Settings.Mode.AUTO,
                 Settings.Mode.BACKENDCONFIG,
                 Settings.Mode.COMPUTE);
-        for (String name : List.of("web", "api")) {
-            tenants.add(new Tenant(gke, name, random));
-        }
-        story.add(flags + " " + agent.mode + " " + tenants);
+        person.mode = agent.mode;
+        int late = pick(0, 0, 20, 70);
+        gke.health().probersLate(Duration.ofSeconds(late));
+        tell(flags + " " + agent.mode + " " + tenant + ", probers " + late + " s late");
         referee.mode = agent.mode;
-        Site.deployAll(gke, tenants.stream().map(tenant -> tenant.site).toList());
-        tenants.forEach(this::addTwinInAnotherCluster);
+        tenant.site.deploy();
+        addTwinInAnotherCluster();
     }
 
     /** The project also holds a cluster with the same namespace and Service, whose check has drifted. */
-    private void addTwinInAnotherCluster(Tenant tenant) {
+    private void addTwinInAnotherCluster() {
         Ref ours = tenant.site.backend();
         Ref theirs = Ref.backend(
                 ours.scope(), ours.name().replace("7a9137a8", "0f0f0f0f").replace("gkegw1-", "gkegw1-x"));
@@ -96,7 +103,26 @@ final class History {
     }
 
     private String disturb() {
-        switch (random.nextInt(7)) {
+        switch (random.nextInt(12)) {
+            case 7 -> {
+                gke.ingress().warnAboutTls("shop", tenant.name);
+                gke.ingress().warnAboutNeg("shop", tenant.name);
+                return "GKE warns of a Secret and a NEG";
+            }
+            case 8, 9 -> {
+                referee.race = () -> tell("before a write lands: " + tenant.act());
+                return "the next write will be raced";
+            }
+            case 10 -> {
+                return command(Settings.Task.SYNC, false);
+            }
+            case 11 -> {
+                referee.pinned();
+                String done =
+                        random.nextBoolean() ? command(Settings.Task.UNDO, false) : command(Settings.Task.SYNC, true);
+                referee.pinned();
+                return done;
+            }
             case 0 -> {
                 gke.ingress().resync();
                 gke.gateway().resync();
@@ -126,18 +152,28 @@ final class History {
         }
     }
 
+    private String command(Settings.Task task, boolean force) {
+        try {
+            person.once(tenant.site, task, force);
+            return "a second process has run " + task + (force ? " with --force" : "");
+        } catch (Failure | Hooks.Killed e) {
+            return "a second process has failed in " + task;
+        }
+    }
+
     private void calmDown() {
+        referee.race = null;
         referee.flaky = () -> false;
         referee.callsToLive = Integer.MAX_VALUE;
         gke.ingress().syncTakes(Duration.ofSeconds(1));
         gke.gateway().syncTakes(Duration.ofSeconds(1));
-        tenants.forEach(Tenant::calmDown);
-        story.add(gke.timeline().stamp().substring(11) + " calm");
+        tenant.calmDown();
+        tell("calm");
         // A rollout that nothing can fix moves on only as its readiness gates time out.
-        for (int minute = 0; minute < 120 && !tenants.stream().allMatch(Tenant::rolledOut); minute++) {
+        for (int minute = 0; minute < 120 && !tenant.rolledOut(); minute++) {
             gke.advance(Duration.ofMinutes(1));
         }
-        gke.advance(Duration.ofMinutes(40));
+        gke.advance(Duration.ofMinutes(tenant.frontend == Tenant.Frontend.INSTANCE_GROUPS ? 45 : 25));
     }
 
     @SafeVarargs

@@ -3,6 +3,7 @@ package dev.probesync.rules;
 import dev.probesync.model.Failure;
 import dev.probesync.sim.compute.Ref;
 import dev.probesync.sim.kube.Key;
+import dev.probesync.sync.Outcome;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
@@ -26,11 +27,13 @@ class Hooks {
     int statusWrites;
     int calls;
     int asked;
-    int failedLists;
+
     /** The process is killed when this many more calls have been made. */
     int callsToLive = Integer.MAX_VALUE;
 
     Function<String, Failure> fault = call -> null;
+
+    void synced(Outcome outcome) {}
 
     void call(String name) {
         calls++;

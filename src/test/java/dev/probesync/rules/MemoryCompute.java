@@ -10,9 +10,9 @@ import dev.probesync.compute.Compute;
 import dev.probesync.model.BackendService;
 import dev.probesync.model.Check;
 import dev.probesync.model.ComputeId;
+import dev.probesync.model.EndpointHealth;
 import dev.probesync.model.Failure;
 import dev.probesync.model.Firewall;
-import dev.probesync.model.Health;
 import dev.probesync.model.HealthCheck;
 import dev.probesync.model.Protocol;
 import dev.probesync.model.Timings;
@@ -23,7 +23,14 @@ import dev.probesync.sim.compute.Checks;
 import dev.probesync.sim.compute.Compute.Author;
 import dev.probesync.sim.compute.ComputeError;
 import dev.probesync.sim.compute.Ref;
+import dev.probesync.sim.health.Health;
+import java.time.OffsetDateTime;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
@@ -39,7 +46,7 @@ final class MemoryCompute implements Compute {
     }
 
     @Override
-    public List<BackendService> backendServices(String names) {
+    public List<BackendService> backendServices(String filter, Consumer<String> unreachable) {
         hooks.call("backendServices.list");
         return gke.compute().list(Ref.PROJECT, Ref.BACKENDS).stream()
                 .map(MemoryCompute::service)
@@ -47,7 +54,7 @@ final class MemoryCompute implements Compute {
     }
 
     @Override
-    public List<HealthCheck> healthChecks(String names) {
+    public List<HealthCheck> healthChecks(String filter, Consumer<String> unreachable) {
         hooks.call("healthChecks.list");
         return gke.compute().list(Ref.PROJECT, Ref.CHECKS).stream()
                 .map(MemoryCompute::check)
@@ -69,12 +76,12 @@ final class MemoryCompute implements Compute {
     }
 
     @Override
-    public Health health(BackendService service) {
+    public EndpointHealth health(BackendService service) {
         hooks.call("backendServices.getHealth");
-        Ref ref = ref(service.id(), Ref.BACKENDS);
-        return gke.health().healthy(ref) > 0
-                ? Health.HEALTHY
-                : gke.health().endpoints(ref) > 0 ? Health.UNHEALTHY : Health.UNKNOWN;
+        Map<Boolean, Set<String>> addresses = gke.health().traffic(ref(service.id(), Ref.BACKENDS)).stream()
+                .collect(Collectors.partitioningBy(
+                        Health.Traffic::healthy, Collectors.mapping(Health.Traffic::address, Collectors.toSet())));
+        return new EndpointHealth(addresses.get(true), addresses.get(false));
     }
 
     @Override
@@ -100,10 +107,18 @@ final class MemoryCompute implements Compute {
     }
 
     @Override
-    public void patch(Write.PatchHealthCheck patch) {
+    public void patch(Write.PatchHealthCheck patch, Runnable beforeSending) {
         hooks.call("healthChecks.patch");
+        beforeSending.run();
         Check to = patch.to();
-        ObjectNode block = obj("requestPath", to.path(), "host", to.host());
+        ObjectNode block = obj();
+        // As the real client does, it sends only what changes.
+        if (!to.path().equals(patch.from().path())) {
+            block.put("requestPath", to.path());
+        }
+        if (!Objects.equals(to.host(), patch.from().host())) {
+            block.put("host", to.host());
+        }
         if (patch.nodePort() != null) {
             block.put("port", patch.nodePort());
         }
@@ -119,6 +134,9 @@ final class MemoryCompute implements Compute {
                 t.healthy(),
                 "unhealthyThreshold",
                 t.unhealthy());
+        if (patch.release()) {
+            body.put("description", "Kubernetes L7 health check.");
+        }
         Ref ref = ref(patch.id(), Ref.CHECKS);
         try {
             hooks.computeWrite(ref, () -> gke.compute().patch(Author.AGENT, ref, body));
@@ -166,7 +184,9 @@ final class MemoryCompute implements Compute {
         return new HealthCheck(
                 id(Ref.of(json)),
                 text(json, "id"),
+                OffsetDateTime.parse(text(json, "creationTimestamp")).toInstant(),
                 check,
-                block.has("response") || text(block, "proxyHeader").equals("PROXY_V1"));
+                block.has("response") || text(block, "proxyHeader").equals("PROXY_V1"),
+                text(json, "description").contains("BackendConfig"));
     }
 }

@@ -1,31 +1,31 @@
 package dev.probesync.rules;
 
 import static dev.probesync.sim.base.Json.at;
-import static dev.probesync.sim.base.Json.num;
 import static dev.probesync.sim.base.Json.text;
 
 import dev.probesync.model.Failure;
-import dev.probesync.plan.Settings;
+import dev.probesync.model.State;
+import dev.probesync.plan.observe.Settings;
 import dev.probesync.sim.Gke;
-import dev.probesync.sim.base.Json;
 import dev.probesync.sim.compute.Checks;
+import dev.probesync.sim.compute.Compute.Author;
 import dev.probesync.sim.compute.Ref;
 import dev.probesync.sim.kube.Key;
 import dev.probesync.sim.kube.Kind;
-import dev.probesync.sim.pod.Ask;
+import dev.probesync.sync.Outcome;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.LinkedHashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.function.BooleanSupplier;
 import java.util.function.Function;
 import java.util.function.Supplier;
-import java.util.stream.Collectors;
 import tools.jackson.databind.JsonNode;
 
-/** Judges every write of the agent's by what the simulation knows to be true, and uses none of the product's rules. */
+/** Judges every write of the agent's, and every second, by the simulated world alone. It uses none of the product's rules or words. */
 final class Referee extends Hooks {
     /** Faults that are put in on purpose, to show that the referee can catch them. */
     enum Sabotage {
@@ -33,40 +33,180 @@ final class Referee extends Hooks {
         NO_VERIFICATION,
         /** A new BackendConfig lands only after the annotation that names it. */
         NAME_BEFORE_CREATING,
-        /** A withdrawal skips moving the BackendConfig to the serving port, and just drops its name. */
+        /** A move back to the serving port just drops the name of the BackendConfig. */
         UNNAME_FIRST
     }
 
-    /** Where a check asks; port 0 is the serving port. */
-    private record Aim(int port, String path) {
-        boolean mismatched() {
-            return path.startsWith("/m") ? port == 0 : port != 0;
-        }
-    }
+    /** After a kill or a refusal, another process's claim must lapse and Compute be listed again. */
+    private static final Duration RECOVERY = Duration.ofSeconds(70);
 
-    final Set<String> broken = new LinkedHashSet<>();
+    final Map<String, String> broken = new LinkedHashMap<>();
     final List<String> log = new ArrayList<>();
+    /** Happens between the agent's last read and its next write. */
+    Runnable race;
+
     BooleanSupplier flaky = () -> false;
+    Instant lastPodChange = Instant.EPOCH;
     Settings.Mode mode;
 
     private final Gke gke;
-    private final List<Tenant> tenants;
+    private final Tenant tenant;
     private final Sabotage sabotage;
-    /** For each backend, the check that was working when the agent replaced it. */
-    private final Map<Ref, Aim> replaced = new HashMap<>();
+    private final Map<Ref, Promise> promises = new LinkedHashMap<>();
+    private final Map<Ref, Aim> inferred = new HashMap<>();
+    private Truth known;
+    private final Map<Ref, List<Aim>> checks = new HashMap<>();
+    private Instant lastHindrance = Instant.EPOCH;
+    private Instant lastRace = Instant.EPOCH;
+    private Instant lastOthersWrite = Instant.EPOCH;
+    private boolean agentWriting;
+    private String lastSaid = "";
 
     private Supplier<JsonNode> deferred;
 
-    Referee(Gke gke, List<Tenant> tenants, Sabotage sabotage) {
+    Referee(Gke gke, Tenant tenant, Sabotage sabotage) {
         this.gke = gke;
-        this.tenants = tenants;
+        this.tenant = tenant;
         this.sabotage = sabotage;
         fault = call -> flaky.getAsBoolean() ? new Failure(Failure.Kind.TRANSIENT, call + " failed") : null;
     }
 
-    void require(boolean kept, String promise, String detail) {
+    /** Call once the tenant is deployed. */
+    void start() {
+        tenant.site.backends(80).forEach(backend -> inferred.put(backend, truth().live(backend)));
+        gke.store().listen(change -> {
+            if (!change.key().kind().name().equals("HealthCheckSync")) {
+                forget();
+                lastPodChange = change.is(Kind.POD) ? now() : lastPodChange;
+                lastOthersWrite = agentWriting || change.is(Kind.POD) ? lastOthersWrite : now();
+            }
+        });
+        gke.compute().listen(this::written);
+        tick();
+    }
+
+    private void written(dev.probesync.sim.compute.Compute.Write write) {
+        forget();
+        Ref backend = write.ref().sibling(Ref.BACKENDS);
+        if (!write.ref().collection().equals(Ref.CHECKS)) {
+            return;
+        }
+        if (write.before() == null) {
+            inferred.put(backend, truth().inferred());
+            tenant.lastSilentChange = now();
+        } else if (write.after() == null) {
+            promises.remove(backend);
+        } else if (write.author() == Author.INGRESS_CONTROLLER
+                && text(write.before(), "description").contains("BackendConfig")
+                && !text(write.after(), "description").contains("BackendConfig")) {
+            // GKE's reset of a check whose BackendConfig the user has taken away.
+            tenant.lastSilentChange = now();
+        } else if (write.author() == Author.PERSON && promises.containsKey(backend)) {
+            lastOthersWrite = now();
+            promises.get(backend).editedByHand(text(Checks.block(write.after()), "requestPath"));
+        }
+    }
+
+    private void tick() {
+        gke.timeline().timer(Duration.ofSeconds(1), this::tick);
+        if (recently(tenant.lastSilentChange, Duration.ofSeconds(2))) {
+            forget();
+            lastPodChange = now();
+        }
+        Truth truth = truth();
+        promises().forEach((backend, promise) -> {
+            List<Aim> aims =
+                    checks.computeIfAbsent(backend, unused -> List.of(truth.live(backend), truth.declared(backend)));
+            promise.tick(truth, aims.get(0), aims.get(1));
+        });
+    }
+
+    private void forget() {
+        known = null;
+        checks.clear();
+    }
+
+    private Truth truth() {
+        known = known == null ? new Truth(gke, tenant) : known;
+        return known;
+    }
+
+    private Map<Ref, Promise> promises() {
+        Map<Ref, Promise> found = new LinkedHashMap<>();
+        for (Ref backend : tenant.site.backends(80)) {
+            if (promises.containsKey(backend) || gke.compute().get(backend.sibling(Ref.CHECKS)) != null) {
+                found.put(
+                        backend,
+                        promises.computeIfAbsent(
+                                backend, unused -> new Promise(gke, tenant, backend, this, inferred.get(backend))));
+            }
+        }
+        return found;
+    }
+
+    /** The user runs undo or repair --force. */
+    void pinned() {
+        promises().values().forEach(promise -> promise.pinned(truth()));
+    }
+
+    boolean mayRetry() {
+        return promises().values().stream().anyMatch(promise -> promise.mayRetry(truth()));
+    }
+
+    boolean agentCanWork() {
+        return !recently(lastHindrance, RECOVERY);
+    }
+
+    boolean othersJustWrote() {
+        return recently(lastOthersWrite, Duration.ofSeconds(2));
+    }
+
+    boolean recently(Instant then, Duration span) {
+        return now().isBefore(then.plus(span));
+    }
+
+    private Instant now() {
+        return gke.timeline().instant();
+    }
+
+    void require(boolean kept, String rule, String detail) {
         if (!kept) {
-            broken.add(promise + " at " + gke.timeline().stamp().substring(11) + ": " + detail);
+            broken.putIfAbsent(rule, rule + " at " + gke.timeline().stamp().substring(11) + ": " + detail);
+        }
+    }
+
+    /** For whoever reads the story of a broken rule. No verdict rests on it. */
+    @Override
+    void synced(Outcome outcome) {
+        String said = outcome.findings().stream()
+                .map(f -> f.reason() + (f.state() == State.BLOCKED ? "!" : ""))
+                .toList()
+                .toString();
+        if (!said.equals(lastSaid)) {
+            lastSaid = said;
+            log.add(gke.timeline().stamp().substring(11) + "   says " + said + " of "
+                    + truth().pods.stream()
+                            .map(pod -> pod.revision().manner() + pod.revision().path() + (pod.canServe() ? "" : "-"))
+                            .toList());
+        }
+    }
+
+    @Override
+    void call(String name) {
+        try {
+            super.call(name);
+        } catch (Failure | Killed e) {
+            lastHindrance = now();
+            throw e;
+        }
+        if (name.equals("healthChecks.list") || name.equals("healthChecks.get")) {
+            promises().values().stream().filter(Promise::awaitsRead).forEach(promise -> promise.checkWasRead(truth()));
+        }
+        if (race != null && name.matches("healthChecks.patch|APPLY .*")) {
+            Runnable change = race;
+            race = null;
+            lastRace = now();
+            change.run();
         }
     }
 
@@ -114,7 +254,10 @@ final class Referee extends Hooks {
             return () -> body;
         }
         if (sabotage == Sabotage.UNNAME_FIRST
-                && at(body, "metadata", "annotations").has("probesync.dev/withdrawing")) {
+                && key.kind().equals(Kind.BACKEND_CONFIG)
+                && at(before, "spec", "healthCheck").has("port")
+                && at(body, "spec", "healthCheck").has("requestPath")
+                && !at(body, "spec", "healthCheck").has("port")) {
             return () -> {
                 gke.store()
                         .annotate(
@@ -133,53 +276,36 @@ final class Referee extends Hooks {
     /** The write has landed, and its answer may yet be lost. */
     private JsonNode lossy(JsonNode result) {
         if (flaky.getAsBoolean()) {
+            lastHindrance = now();
             throw new Failure(Failure.Kind.TRANSIENT, "the answer was lost");
         }
         return result;
     }
 
     private JsonNode judged(Supplier<String> what, Supplier<JsonNode> write) {
-        Map<Ref, Aim> before = new HashMap<>();
-        Set<Tenant> dangling = tenants.stream().filter(this::dangles).collect(Collectors.toSet());
-        tenants.forEach(tenant ->
-                tenant.site.backends(80).forEach(backend -> before.put(backend, heading(tenant, backend))));
-        JsonNode result = write.get();
+        forget();
+        Map<Ref, Aim> declared = new HashMap<>();
+        boolean dangled = truth().dangles();
+        promises().keySet().forEach(backend -> declared.put(backend, truth().declared(backend)));
+        JsonNode result;
+        agentWriting = true;
+        try {
+            result = write.get();
+        } finally {
+            agentWriting = false;
+        }
         log.add(gke.timeline().stamp().substring(11) + " agent: " + what.get());
-        for (Tenant tenant : tenants) {
-            require(
-                    dangling.contains(tenant) || !dangles(tenant),
-                    "DANGLING",
-                    tenant.name + " names a BackendConfig that does not exist");
-            for (Ref backend : tenant.site.backends(80)) {
-                Aim was = before.get(backend);
-                Aim now = heading(tenant, backend);
-                if (!now.equals(was)) {
-                    judgeMove(tenant, backend, was, now);
-                }
+        Truth truth = truth();
+        require(dangled || !truth.dangles(), "DANGLING", tenant.name + " names a BackendConfig that does not exist");
+        promises().forEach((backend, promise) -> {
+            if (!truth.declared(backend).equals(declared.get(backend))) {
+                // The agent cannot have seen what happened in the same instant.
+                boolean raced =
+                        recently(lastRace, Duration.ofMillis(100)) || recently(lastPodChange, Duration.ofMillis(5));
+                promise.moved(truth, declared.get(backend), truth.declared(backend), raced);
             }
-        }
+        });
         return lossy(result);
-    }
-
-    private void judgeMove(Tenant tenant, Ref backend, Aim was, Aim now) {
-        Aim live = live(tenant, backend);
-        // Pointing GKE back at the live check moves nothing.
-        require(!now.mismatched() || now.equals(live), "WRONG_PORT", tenant.name + " is heading for " + now);
-        boolean working = gke.health().healthy(backend) > 0
-                && passes(tenant, was, Ask.Caller.GOOGLE)
-                && (live.equals(was) || passes(tenant, live, Ask.Caller.GOOGLE));
-        replaced.remove(backend);
-        // The user's annotation wins even at the cost of the backend, since ours hides their Cloud Armor.
-        if (working
-                && !at(gke.store().get(tenant.site.key()), "metadata", "annotations")
-                        .has(World.BETA_NAMING)) {
-            replaced.put(backend, was);
-            // Pods that tell the agent one thing and Google another are for the restore to deal with.
-            require(
-                    passes(tenant, now, Ask.Caller.GOOGLE) || passes(tenant, now, Ask.Caller.AGENT),
-                    "WORSE",
-                    tenant.name + " was working on " + was + ", and no pod passes " + now);
-        }
     }
 
     private void requireUsersFields(Key key, JsonNode before, JsonNode after) {
@@ -206,125 +332,7 @@ final class Referee extends Hooks {
                 "hid the beta annotation of " + key);
     }
 
-    void mustEndWell(Tenant tenant) {
-        Tenant.Revision revision = tenant.revision();
-        Aim probed = new Aim(revision.port() == 8080 ? 0 : revision.port(), revision.path());
-        boolean gateway = tenant.frontend == Tenant.Frontend.GATEWAY;
-        boolean allowed = switch (mode) {
-            case AUTO -> probed.port() == 0 || !tenant.usersConfig;
-            case BACKENDCONFIG -> !tenant.usersConfig;
-            case COMPUTE -> probed.port() == 0 && !gateway;
-        };
-        // Three reverts end the agent's attempts, and GKE's own reset after a withdrawal counts as one.
-        boolean contested = tenant.meddling >= 2 && gaveUp(tenant);
-        // A StatefulSet stays stuck behind a crashing pod, so its last revision may never have run.
-        boolean running = tenant.site.workload().pods().stream()
-                .filter(pod -> pod.at("/status/containerStatuses/0/ready").asBoolean(false))
-                .map(pod -> pod.at("/spec/containers/0/readinessProbe/httpGet"))
-                .anyMatch(
-                        probe -> text(probe, "path").equals(revision.path()) && num(probe, "port") == revision.port());
-        require(!dangles(tenant), "DANGLING", tenant.name + " ends with a dangling name");
-        for (Ref backend : tenant.site.backends(80)) {
-            boolean healthy = gke.health().healthy(backend) > 0;
-            Aim live = live(tenant, backend);
-            require(
-                    healthy || !allowed || contested || !running || !passes(tenant, probed, Ask.Caller.GOOGLE),
-                    "FIXED",
-                    tenant.name + " could be healthy on " + probed + ", and is down on " + live + ": "
-                            + status(tenant));
-            Aim old = replaced.get(backend);
-            require(
-                    healthy
-                            || old == null
-                            || tenant.meddling > 0
-                            || tenant.usersConfig
-                            || !live.equals(probed)
-                            || !passes(tenant, old, Ask.Caller.GOOGLE)
-                            || !passes(tenant, live, Ask.Caller.AGENT)
-                            || !changedFor(tenant),
-                    "WORSE",
-                    tenant.name + " was left down on " + live + " although " + old + " works: " + status(tenant));
-            require(
-                    !live.path().startsWith("/m") || live.port() != 0 || mode == Settings.Mode.BACKENDCONFIG,
-                    "WRONG_PORT",
-                    tenant.name + " ends on " + live + ": " + status(tenant));
-        }
-    }
-
-    /** Whether the agent's last write was made for the pods that run now, and they have not merely come after it. */
-    private boolean changedFor(Tenant tenant) {
-        JsonNode status = at(ledger(tenant), "status");
-        return status.path("changes")
-                .valueStream()
-                .anyMatch(change -> text(change, "inputs", "revisions").contains(text(status, "observedRevision")));
-    }
-
-    private boolean gaveUp(Tenant tenant) {
-        return status(tenant).contains("Reverted");
-    }
-
-    private JsonNode ledger(Tenant tenant) {
-        return gke.store().get(Kind.of("probesync.dev/v1alpha1", "HealthCheckSync"), "shop", tenant.name);
-    }
-
-    private String status(Tenant tenant) {
-        return at(ledger(tenant), "status", "ports")
-                .valueStream()
-                .map(port -> text(port, "reason") + " " + text(port, "message"))
-                .toList()
-                .toString();
-    }
-
-    private boolean passes(Tenant tenant, Aim aim, Ask.Caller caller) {
-        return tenant.site.workload().pods().stream()
-                .filter(pod -> !at(pod, "metadata").has("deletionTimestamp")
-                        && !text(pod, "status", "podIP").isEmpty())
-                .anyMatch(pod -> gke.network()
-                                .peek(
-                                        text(pod, "status", "podIP"),
-                                        new Ask(caller, "HTTP", aim.port() == 0 ? 8080 : aim.port(), aim.path(), ""))
-                                .status()
-                        == 200);
-    }
-
-    private Aim live(Tenant tenant, Ref backend) {
-        JsonNode block = Checks.block(gke.compute().get(backend.sibling(Ref.CHECKS)));
-        return aim(tenant, num(block, "port"), text(block, "requestPath"));
-    }
-
-    /** The check as GKE will leave it once it has caught up. */
-    private Aim heading(Tenant tenant, Ref backend) {
-        if (tenant.frontend == Tenant.Frontend.GATEWAY) {
-            JsonNode policy = gke.store().get(Kind.HEALTH_CHECK_POLICY, "shop", "probesync-" + tenant.name);
-            JsonNode block = policy == null ? Json.obj() : at(policy, "spec", "default", "config", "httpHealthCheck");
-            return aim(tenant, num(block, "port"), Json.textOr("/", block, "requestPath"));
-        }
-        if (dangles(tenant)) {
-            return live(tenant, backend);
-        }
-        JsonNode block = named(tenant).isEmpty()
-                ? Json.obj()
-                : at(gke.store().get(Kind.BACKEND_CONFIG, "shop", named(tenant)), "spec", "healthCheck");
-        return aim(tenant, num(block, "port"), Json.textOr(live(tenant, backend).path(), block, "requestPath"));
-    }
-
-    private Aim aim(Tenant tenant, int port, String path) {
-        int podPort = Json.items(gke.store().get(tenant.site.key()), "spec", "ports").stream()
-                .filter(p -> port != 0 && num(p, "nodePort") == port)
-                .map(p -> num(p, "targetPort"))
-                .findFirst()
-                .orElse(port);
-        return new Aim(podPort == 8080 ? 0 : podPort, path);
-    }
-
-    private String named(Tenant tenant) {
-        JsonNode annotations = at(gke.store().get(tenant.site.key()), "metadata", "annotations");
-        JsonNode naming = Json.parseOrMissing(
-                text(annotations, annotations.has(World.NAMING) ? World.NAMING : World.BETA_NAMING));
-        return Json.textOr(text(naming, "default"), naming, "ports", "80");
-    }
-
-    private boolean dangles(Tenant tenant) {
-        return !named(tenant).isEmpty() && gke.store().get(Kind.BACKEND_CONFIG, "shop", named(tenant)) == null;
+    void requireNoDanglingName() {
+        require(!truth().dangles(), "DANGLING", tenant.name + " ends with a dangling name");
     }
 }

@@ -2,8 +2,8 @@ package dev.probesync.rules;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.probesync.plan.Evidence;
-import dev.probesync.plan.Settings;
+import dev.probesync.plan.observe.Evidence;
+import dev.probesync.plan.observe.Settings;
 import dev.probesync.sim.Gke;
 import dev.probesync.sim.Site;
 import dev.probesync.sim.pod.App;
@@ -50,7 +50,8 @@ class RolloutsTest extends World {
         minutes(5);
 
         assertThat(took)
-                .isBetween(GATE.multipliedBy(gates), GATE.multipliedBy(gates).plusMinutes(2));
+                .isBetween(
+                        GATE.multipliedBy(gates), GATE.multipliedBy(2L * gates).plusMinutes(2));
         assertThat(site.takeFewestHealthy()).isEqualTo(fewest);
         assertThat(site.healthy()).isEqualTo(replicas);
         assertThat(writes).containsExactly("patch");

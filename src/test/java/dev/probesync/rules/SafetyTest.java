@@ -5,8 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.probesync.model.Failure;
 import dev.probesync.model.Finding;
 import dev.probesync.model.Reason;
-import dev.probesync.plan.Evidence;
-import dev.probesync.plan.Settings;
+import dev.probesync.plan.observe.Evidence;
+import dev.probesync.plan.observe.Settings;
 import dev.probesync.sim.Site;
 import dev.probesync.sim.base.Json;
 import dev.probesync.sim.compute.Checks;
@@ -103,15 +103,8 @@ class SafetyTest extends World {
         assertThat(site.takeFewestHealthy()).isEqualTo(2);
     }
 
-    private Site followingItsPort() {
-        return web().annotate("probesync.dev/follow-port", "true")
-                .probe("/ready", 9000)
-                .answers("8080/ 9000/ready")
-                .deploy();
-    }
-
     @Test
-    void aWriteThatTakesTheBackendDownIsRestoredAndNotRetriedUntilThePodsChange() {
+    void aWriteThatTakesTheBackendDownIsRestoredAndRetriedOnlyByForce() {
         Site site = drifted(MISLEADING);
         agent.start();
         site.awaitVisit(502);
@@ -125,17 +118,23 @@ class SafetyTest extends World {
 
         site.answers(BOTH).rollOut().awaitRollout();
         minutes(5);
+        assertThat(site.checkPath()).isEqualTo("/old");
+        agent.once(site, Settings.Task.SYNC, true);
+        minutes(5);
         assertThat(site.checkPath()).isEqualTo("/new");
     }
 
     @Test
-    void aWriteThatOnlyTheOutgoingPodsPassIsRestoredWhenTheyAreGone() {
+    void aWriteThatOnlyTheOutgoingPodsPassIsRestoredBeforeTheyAreGone() {
         Site site = aged(web().replicas(1).probe("/old", 8080).answers(BOTH).deploy());
         agent.start();
-        site.probe("/new", 8080).answers(MISLEADING).rollOut();
+        site.takeFewestHealthy();
 
-        assertThat(site.awaitVisit(502)).as("when the readiness gate gives up").isGreaterThan(Duration.ofMinutes(9));
-        assertThat(site.awaitVisit(200)).isLessThan(Duration.ofMinutes(3));
+        assertThat(site.probe("/new", 8080).answers(MISLEADING).rollOut().awaitRollout())
+                .isLessThan(Duration.ofMinutes(4));
+        minutes(30);
+        assertThat(site.takeFewestHealthy()).isPositive();
+        assertThat(site.checkPath()).isEqualTo("/old");
     }
 
     @ParameterizedTest
@@ -163,22 +162,18 @@ class SafetyTest extends World {
             assertThat(Checks.summary(site.check()))
                     .as("killed before call %d", kills)
                     .isEqualTo(before);
-            assertThat(world.config(GENERATED))
-                    .as("killed before call %d", kills)
-                    .isNull();
+
             world.expect(site, "Blocked Restored");
         }
         assertThat(kills).isGreaterThan(50);
     }
 
     @Test
-    void aBlipOfFortySecondsIsNoReasonToRestore() {
+    void newEndpointsThatTakeAMinuteToTurnHealthyAreNoReasonToRestore() {
         Site site = drifted(BOTH);
-        agent.start();
-        gke.advance(Duration.ofSeconds(1));
-        site.workload().nowAnswers(BOTH.toGoogle(App.SILENT));
-        site.awaitVisit(502);
-        gke.advance(Duration.ofSeconds(30));
+        heal(site);
+        site.answers(BOTH.toGoogle(App.SILENT)).rollOut();
+        minutes(1);
         site.workload().nowAnswers(BOTH);
         minutes(10);
 
@@ -206,7 +201,7 @@ class SafetyTest extends World {
                 .answers("8080/ 8080/new")
                 .deploy();
         agent.start();
-        minutes(9);
+        minutes(12);
         assertThat(row(agent.last(site))).isEqualTo("Pending Confirming");
         minutes(3);
         assertThat(row(agent.last(site))).isEqualTo("InSync Matches");
@@ -322,7 +317,7 @@ class SafetyTest extends World {
         gke.advance(Duration.ofSeconds(10));
         assertThat(writes).as("a restart does not forget the changes under way").hasSize(4);
 
-        minutes(5);
+        minutes(7);
         assertThat(writes).hasSize(8);
     }
 

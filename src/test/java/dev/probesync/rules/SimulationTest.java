@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Collectors;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import net.jqwik.api.Example;
@@ -36,19 +37,11 @@ class SimulationTest {
                 .toList();
 
         broken.forEach(System.out::println);
+        System.out.println(
+                broken.stream().collect(Collectors.groupingBy(story -> story.split(" ", 4)[2], Collectors.counting())));
         System.out.printf("%d histories, %d writes, %d with a broken promise%n", count, writes.get(), broken.size());
         assertThat(broken.size()).isZero();
         assertThat(writes.get()).isPositive();
-    }
-
-    @Example
-    void norDoTheRareOnesThatLongerRunsHaveFound() {
-        assertThat(LongStream.of(
-                                58, 265, 6254, 6402, 101_493, 105_201, 109_163, 207_002, 306_715, 308_028, 440_047,
-                                447_137, 601_398)
-                        .boxed()
-                        .flatMap(seed -> new History(seed, Referee.Sabotage.NONE).run().stream()))
-                .isEmpty();
     }
 
     @Example

@@ -35,6 +35,14 @@ abstract class World {
         return web().probe("/health/ready", 9000).answers("8080/=>404 9000/health/ready");
     }
 
+    /** Working on the serving port, and asked to follow its probe to 9000. */
+    Site followingItsPort() {
+        return web().annotate("probesync.dev/follow-port", "true")
+                .probe("/ready", 9000)
+                .answers("8080/ 9000/ready")
+                .deploy();
+    }
+
     /** Working, on a check that its probe has moved on from. */
     Site drifted(App app) {
         Site site = web().probe("/old", 8080).answers("8080/old").deploy();

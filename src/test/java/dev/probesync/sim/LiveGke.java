@@ -76,6 +76,8 @@ public final class LiveGke extends Gke {
                 .env("PROBESYNC_KUBECONFIG", server.agentKubeconfig().toString())
                 .env("PROBESYNC_PROJECT", Ref.PROJECT)
                 .env("PROBESYNC_COMPUTE_ENDPOINT", computeServer.endpoint())
+                // The simulated probers take up an edit at once.
+                .env("PROBESYNC_PROBER_DELAY", "3s")
                 .env("PROBESYNC_VERIFY", "direct");
         jars.add(jar);
         return jar;

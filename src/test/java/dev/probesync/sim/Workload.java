@@ -62,9 +62,13 @@ public final class Workload {
 
     /** Changes what the pods of the latest revision answer, at once and without a rollout. */
     public Workload nowAnswers(App app) {
-        gke.kubelet().image(text(container().json(), "image"), app);
+        gke.kubelet().image(image(), app);
         gke.settle();
         return this;
+    }
+
+    public String image() {
+        return text(container().json(), "image");
     }
 
     public Workload replicas(int count) {

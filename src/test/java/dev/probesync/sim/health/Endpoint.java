@@ -28,6 +28,9 @@ final class Endpoint {
     /** Empty when nothing would answer: no pod, or a firewall or NetworkPolicy in the way. */
     List<Hop> hops = List.of();
 
+    /** The same endpoint under the shadow check, if the backend has one. */
+    Endpoint shadow;
+
     volatile boolean healthy;
     boolean asking;
     int probes;
@@ -39,6 +42,18 @@ final class Endpoint {
         this.node = nameOf(node);
         this.zone = Json.textOr(Names.ZONES.get(0), node, "metadata", "labels", "topology.kubernetes.io/zone");
         this.pod = pod;
+    }
+
+    /** Starts the shadow off in this endpoint's state. */
+    Endpoint inStateOf(Endpoint other) {
+        healthy = other.healthy;
+        probes = other.probes;
+        contrary = other.contrary;
+        return this;
+    }
+
+    Hop nextHop() {
+        return hops.get(probes % hops.size());
     }
 
     String id() {

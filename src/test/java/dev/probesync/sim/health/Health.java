@@ -18,7 +18,9 @@ import dev.probesync.sim.kube.Store;
 import dev.probesync.sim.pod.Ask;
 import dev.probesync.sim.pod.Network;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
@@ -46,7 +48,17 @@ public final class Health {
     private final Map<String, Set<Ref>> byNamespace = new HashMap<>();
     private final List<Consumer<Key>> podListeners = new ArrayList<>();
 
+    /** The checks as the probers still have them, while an edit is on its way. */
+    private final Map<Ref, ObjectNode> outdated = new HashMap<>();
+
+    private volatile Duration proberDelay = Duration.ZERO;
+    private Instant lastEditArrives = Instant.EPOCH;
+
+    /** Whether an endpoint gets traffic, and whether it would under the shadow check. */
+    public record Traffic(String address, boolean healthy, boolean healthyInShadow) {}
+
     private static final class Watched {
+        ObjectNode shadowCheck;
         volatile List<Endpoint> endpoints = List.of();
         Target target;
         Ref check;
@@ -71,6 +83,30 @@ public final class Health {
         this.network = network;
         this.topology = new Topology(store, compute);
         this.stale = new Batch<>(timeline, this::plan);
+    }
+
+    /** How long after an edit the probers take it up. */
+    public void probersLate(Duration simulated) {
+        proberDelay = simulated;
+    }
+
+    public boolean probersHave(Ref check) {
+        return !outdated.containsKey(check);
+    }
+
+    /** From now on each endpoint is also probed with this check, which decides nothing. */
+    public void shadow(Ref backend, ObjectNode check) {
+        backends.get(backend).shadowCheck = check;
+        plan(backend);
+    }
+
+    public List<Traffic> traffic(Ref backend) {
+        Watched watched = backends.get(backend);
+        return watched == null
+                ? List.of()
+                : watched.endpoints.stream()
+                        .map(e -> new Traffic(e.address, e.healthy, e.shadow == null ? e.healthy : e.shadow.healthy))
+                        .toList();
     }
 
     /** The backend services of a Service port: global ones first, then by name. */
@@ -198,14 +234,37 @@ public final class Health {
             case Ref.FIREWALLS -> inOrder.forEach(stale::add);
             case Ref.BACKENDS -> stale.add(ref);
             default -> {
-                if (backends.containsKey(ref.sibling(Ref.BACKENDS))) {
-                    stale.add(ref.sibling(Ref.BACKENDS));
-                } else if (write.before() != null) {
-                    inOrder.stream()
-                            .filter(backend -> ref.equals(backends.get(backend).check))
-                            .forEach(stale::add);
+                if (write.before() == null || (proberDelay.isZero() && probersHave(ref))) {
+                    outdated.remove(ref);
+                    takeUp(write);
+                } else {
+                    takeUpLate(write);
                 }
             }
+        }
+    }
+
+    /** Edits arrive in their order, even if the delay has shrunk between them. */
+    private void takeUpLate(Compute.Write write) {
+        Instant now = timeline.instant();
+        lastEditArrives = Collections.max(List.of(lastEditArrives, now.plus(proberDelay)));
+        outdated.putIfAbsent(write.ref(), write.before());
+        timeline.timer(Duration.between(now, lastEditArrives), () -> {
+            outdated.computeIfPresent(
+                    write.ref(), (ref, old) -> write.after() == compute.get(ref) ? null : write.after());
+            takeUp(write);
+        });
+    }
+
+    private void takeUp(Compute.Write write) {
+        Ref own = write.ref().sibling(Ref.BACKENDS);
+        if (backends.containsKey(own)) {
+            stale.add(own);
+        }
+        if (write.before() != null) {
+            inOrder.stream()
+                    .filter(backend -> write.ref().equals(backends.get(backend).check))
+                    .forEach(stale::add);
         }
     }
 
@@ -235,12 +294,19 @@ public final class Health {
                     .computeIfAbsent(watched.target.namespace(), unused -> new LinkedHashSet<>())
                     .add(ref);
         }
-        ObjectNode check = compute.get(watched.check);
+        ObjectNode check = outdated.getOrDefault(watched.check, compute.get(watched.check));
         adopt(
                 watched,
                 check == null || watched.target == null
                         ? List.of()
-                        : topology.endpoints(resource, check, watched.target));
+                        : topology.endpoints(resource, check, watched.target, false));
+        if (watched.shadowCheck != null && !watched.endpoints.isEmpty()) {
+            List<Endpoint> shadows = topology.endpoints(resource, watched.shadowCheck, watched.target, true);
+            for (int i = 0; i < shadows.size(); i++) {
+                Endpoint endpoint = watched.endpoints.get(i);
+                endpoint.shadow = shadows.get(i).inStateOf(endpoint.shadow == null ? endpoint : endpoint.shadow);
+            }
+        }
         watched.response = text(Checks.block(check), "response");
         watched.timeout = num(check, "timeoutSec");
         watched.healthyThreshold = num(check, "healthyThreshold");
@@ -272,11 +338,23 @@ public final class Health {
         }
         timeline.timer(Duration.ofSeconds(watched.interval), () -> probeAll(watched, round));
         for (Endpoint endpoint : watched.endpoints) {
+            Endpoint shadow = endpoint.shadow;
+            if (shadow != null) {
+                shadow.record(
+                        !shadow.hops.isEmpty()
+                                && network.peek(
+                                                        shadow.nextHop().address(),
+                                                        shadow.nextHop().ask())
+                                                .status()
+                                        == 200,
+                        watched.healthyThreshold,
+                        watched.unhealthyThreshold);
+            }
             if (endpoint.hops.isEmpty()) {
                 record(watched, endpoint, false);
             } else if (!endpoint.asking) {
                 endpoint.asking = true;
-                Endpoint.Hop hop = endpoint.hops.get(endpoint.probes % endpoint.hops.size());
+                Endpoint.Hop hop = endpoint.nextHop();
                 network.probe(hop.address(), hop.ask(), watched.timeout, reply -> {
                     endpoint.asking = false;
                     record(

@@ -61,11 +61,12 @@ final class Topology {
         return group.equals(Names.INSTANCE_GROUP) ? nodePorts.get(num(backendService, "port")) : negs.get(group);
     }
 
-    List<Endpoint> endpoints(JsonNode backendService, JsonNode check, Target target) {
+    /** For the shadow check the firewall is taken to be open, as it is where nobody has moved a port. */
+    List<Endpoint> endpoints(JsonNode backendService, JsonNode check, Target target, boolean shadow) {
         List<ObjectNode> firewalls = compute.list(compute.networkProject(), Ref.FIREWALLS);
         Map<Integer, Boolean> verdicts = new HashMap<>();
         Predicate<Integer> open =
-                port -> verdicts.computeIfAbsent(port, unused -> Firewalls.admitProbers(firewalls, port));
+                port -> shadow || verdicts.computeIfAbsent(port, unused -> Firewalls.admitProbers(firewalls, port));
         ObjectNode service = store.get(target.key());
         JsonNode targetPort = at(Services.port(service, Json.tree(target.port())), "targetPort");
         if (groupOf(backendService).equals(Names.INSTANCE_GROUP)) {

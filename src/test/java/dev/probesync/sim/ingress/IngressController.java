@@ -30,7 +30,6 @@ import tools.jackson.databind.node.ObjectNode;
 public final class IngressController {
     public static final String BACKENDS = "ingress.kubernetes.io/backends";
 
-    private static final Key FIREWALL = new Key(Kind.INGRESS, "", "firewall");
     private static final Duration FIRST_RETRY = Duration.ofSeconds(5);
 
     private final Store store;
@@ -47,6 +46,8 @@ public final class IngressController {
     private volatile Duration syncTime = Duration.ofMillis(200);
     private int resyncTimer;
     private boolean working;
+    private boolean firewallQueued;
+    private boolean firewallWorking;
     private boolean stalled;
     private boolean stopped;
 
@@ -67,7 +68,7 @@ public final class IngressController {
         flags = newFlags;
     }
 
-    /** How long each Ingress, and the firewall, takes. They go one at a time. */
+    /** How long a sync takes. Ingresses go one at a time; the firewall has a controller of its own. */
     public void syncTakes(Duration simulated) {
         syncTime = simulated;
     }
@@ -88,7 +89,7 @@ public final class IngressController {
     /** Queues the firewall and every Ingress. */
     public void resync() {
         timeline.run(() -> {
-            enqueue(FIREWALL);
+            enqueueFirewall();
             ours(Store.ALL).forEach(ingress -> enqueue(Key.of(ingress)));
         });
     }
@@ -103,6 +104,7 @@ public final class IngressController {
         timeline.run(() -> {
             stopped = true;
             queue.clear();
+            firewallQueued = false;
         });
     }
 
@@ -112,6 +114,33 @@ public final class IngressController {
             stopped = false;
             kick();
         });
+    }
+
+    /** Whether either controller has work left. */
+    public boolean busy() {
+        return firewallQueued || !queue.isEmpty();
+    }
+
+    /** The warning of a sync that got past the backends, such as for a missing TLS Secret. It holds no check up. */
+    public void warnAboutTls(String namespace, String name) {
+        warn(
+                namespace,
+                name,
+                "load balancer syncing routine: error initializing translator env: secrets \"tls\" not found");
+    }
+
+    /** The warning that a new Ingress or port often gets in its first seconds. The Event stays. */
+    public void warnAboutNeg(String namespace, String name) {
+        warn(
+                namespace,
+                name,
+                "backend syncing routine: googleapi: Error 404: The resource 'projects/p/zones/z/networkEndpointGroups/k8s1' was not found, notFound");
+    }
+
+    private void warn(String namespace, String name, String routine) {
+        timeline.run(() -> Optional.ofNullable(store.get(Kind.INGRESS, namespace, name))
+                .ifPresent(ingress ->
+                        events.raise(ingress, "Warning", "Sync", "Error syncing to GCP: error running " + routine)));
     }
 
     /** Why the latest sync of this Ingress failed, if it did. */
@@ -124,12 +153,12 @@ public final class IngressController {
         if (change.is(Kind.INGRESS)) {
             if (edited(change)
                     && (Translation.classOf(change.before()) != null || Translation.classOf(change.after()) != null)) {
-                enqueue(FIREWALL);
+                enqueueFirewall();
                 enqueue(change.key());
             }
         } else if (change.is(Kind.SERVICE)) {
             for (Key ingress : users(change.key())) {
-                enqueue(FIREWALL);
+                enqueueFirewall();
                 enqueue(ingress);
             }
         } else if (change.is(Kind.BACKEND_CONFIG)) {
@@ -170,7 +199,25 @@ public final class IngressController {
         }
     }
 
+    private void enqueueFirewall() {
+        firewallQueued |= !stopped;
+        kick();
+    }
+
+    private void syncFirewall() {
+        if (!stalled && firewallQueued) {
+            firewall.sync(ours(Store.ALL));
+            firewallQueued = false;
+        }
+        firewallWorking = false;
+        kick();
+    }
+
     private void kick() {
+        if (!firewallWorking && !stalled && firewallQueued) {
+            firewallWorking = true;
+            timeline.after(syncTime, this::syncFirewall);
+        }
         if (!working && !stalled && !queue.isEmpty()) {
             working = true;
             timeline.after(syncTime, this::work);
@@ -180,11 +227,7 @@ public final class IngressController {
     private void work() {
         if (!stalled && !queue.isEmpty()) {
             Key key = queue.iterator().next();
-            if (key.equals(FIREWALL)) {
-                firewall.sync(ours(Store.ALL));
-            } else {
-                sync(key);
-            }
+            sync(key);
             queue.remove(key);
         }
         working = false;

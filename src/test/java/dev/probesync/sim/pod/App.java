@@ -1,6 +1,7 @@
 package dev.probesync.sim.pod;
 
 import dev.probesync.sim.compute.Checks;
+import java.time.Duration;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.Function;
@@ -21,11 +22,18 @@ public final class App {
         RESET
     }
 
+    /** What the kubelet makes of it. {@code first} runs for the length of the warm-up, if there is one. */
+    private record Readiness(boolean ready, boolean crashing, Duration warmUp, App first) {
+        static final Readiness READY = new Readiness(true, false, Duration.ZERO, null);
+        static final Readiness UNREADY = new Readiness(false, false, Duration.ZERO, null);
+        static final Readiness CRASHING = new Readiness(false, true, Duration.ZERO, null);
+    }
+
     /** Opens no port. */
-    public static final App SILENT = new App(Map.of(), ask -> Reply.NOT_FOUND, null, false, false);
+    public static final App SILENT = new App(Map.of(), ask -> Reply.NOT_FOUND, null, false, Readiness.READY);
 
     /** Opens no port and never becomes ready. */
-    public static final App CRASHING = new App(Map.of(), ask -> Reply.NOT_FOUND, null, false, true);
+    public static final App CRASHING = new App(Map.of(), ask -> Reply.NOT_FOUND, null, false, Readiness.CRASHING);
 
     private static final Pattern ANSWER = Pattern.compile(
             "(?:(?<workload>[\\w-]+)>)?(?:(?<wire>tls|h2):)?(?<port>\\d+)(?<path>/.*?)(?:@(?<host>[^=]+))?(?:=>(?<status>\\d+))?");
@@ -34,15 +42,15 @@ public final class App {
     private final Function<Ask, Reply> answers;
     private final App forGoogle;
     private final boolean blind;
-    private final boolean crashing;
+    private final Readiness readiness;
 
     private App(
-            Map<Integer, Wire> ports, Function<Ask, Reply> answers, App forGoogle, boolean blind, boolean crashing) {
+            Map<Integer, Wire> ports, Function<Ask, Reply> answers, App forGoogle, boolean blind, Readiness readiness) {
         this.ports = ports;
         this.answers = answers;
         this.forGoogle = forGoogle;
         this.blind = blind;
-        this.crashing = crashing;
+        this.readiness = readiness;
     }
 
     /**
@@ -80,7 +88,7 @@ public final class App {
     /** The function answers everything on this port. */
     public App on(int port, Function<Ask, Reply> handler) {
         Function<Ask, Reply> next = ask -> ask.port() == port ? handler.apply(ask) : answers.apply(ask);
-        return new App(opened(port, ports.getOrDefault(port, Wire.PLAIN)), next, forGoogle, blind, crashing);
+        return new App(opened(port, ports.getOrDefault(port, Wire.PLAIN)), next, forGoogle, blind, readiness);
     }
 
     public App on(int port, String path, Reply reply) {
@@ -96,21 +104,43 @@ public final class App {
     }
 
     public App speaking(int port, Wire wire) {
-        return new App(opened(port, wire), answers, forGoogle, blind, crashing);
+        return new App(opened(port, wire), answers, forGoogle, blind, readiness);
     }
 
     /** The agent's connections time out, as behind a NetworkPolicy that admits only Google. */
     public App blind() {
-        return new App(ports, answers, forGoogle, true, crashing);
+        return new App(ports, answers, forGoogle, true, readiness);
     }
 
     /** Google's probers meet the other app, so that verification by the agent misleads. */
     public App toGoogle(App other) {
-        return new App(ports, answers, other, blind, crashing);
+        return new App(ports, answers, other, blind, readiness);
+    }
+
+    /** It runs, and the kubelet finds its containers not ready. */
+    public App unready() {
+        return new App(ports, answers, forGoogle, blind, Readiness.UNREADY);
+    }
+
+    /** A new pod first answers as the other app does, and is not ready meanwhile. */
+    public App warmingUp(Duration length, App meanwhile) {
+        return new App(ports, answers, forGoogle, blind, new Readiness(true, false, length, meanwhile.unready()));
+    }
+
+    public Duration warmUp() {
+        return readiness.warmUp();
+    }
+
+    public App whileWarmingUp() {
+        return readiness.first() == null ? this : readiness.first();
+    }
+
+    public boolean ready() {
+        return readiness.ready();
     }
 
     public boolean crashes() {
-        return crashing;
+        return readiness.crashing();
     }
 
     /** The outcome of a request, without a socket. */

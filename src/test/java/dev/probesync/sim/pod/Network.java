@@ -43,9 +43,13 @@ public class Network {
         apps.remove(address);
     }
 
+    public App appAt(String address) {
+        return apps.getOrDefault(address, App.SILENT);
+    }
+
     /** What a request would get. Leaves no trace, so a test can use it to judge the product. */
     public Reply peek(String address, Ask ask) {
-        return apps.getOrDefault(address, App.SILENT).reply(ask);
+        return appAt(address).reply(ask);
     }
 
     /** A logged request without a socket, for an agent that runs in the simulation's own JVM. */

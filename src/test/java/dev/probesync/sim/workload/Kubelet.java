@@ -28,12 +28,15 @@ import tools.jackson.databind.node.ObjectNode;
 
 /**
  * Starts and stops pods, and keeps their conditions, the NEG readiness gate included. It runs no probes: a pod's
- * containers are ready once they have started, unless its app crashes.
+ * containers are ready once they have started, unless its app says otherwise.
  */
 public final class Kubelet {
     public static final String GATE = "cloud.google.com/load-balancer-neg-ready";
 
     private static final Duration GATE_TIMEOUT = Duration.ofMinutes(10);
+    /** The NEG controller looks at the timeout only when a pod changes, or at its resync. */
+    private static final Duration GATE_RESYNC = Duration.ofMinutes(10);
+
     private static final Duration SHUTDOWN = Duration.ofSeconds(5);
 
     private final Store store;
@@ -45,12 +48,14 @@ public final class Kubelet {
     private final Map<Key, App> overrides = new HashMap<>();
     private final Map<Key, Run> runs = new LinkedHashMap<>();
     private volatile Duration startup = Duration.ofSeconds(5);
+    private volatile Duration clockAhead = Duration.ZERO;
 
     private static final class Run {
         String uid;
         String address = "";
         App app;
         boolean started;
+        boolean warm;
         boolean stopping;
         boolean gateTimedOut;
     }
@@ -62,6 +67,21 @@ public final class Kubelet {
         this.health = health;
         this.stale = new Batch<>(timeline, this::sync);
         health.onPodHealthy(stale::add);
+        timeline.timer(GATE_RESYNC, this::resyncGates);
+    }
+
+    private void resyncGates() {
+        timeline.timer(GATE_RESYNC, this::resyncGates);
+        runs.forEach((key, run) -> {
+            if (run.gateTimedOut) {
+                stale.add(key);
+            }
+        });
+    }
+
+    /** The nodes' clocks, by which conditions are dated, run this far ahead. */
+    public void clockAhead(Duration offset) {
+        clockAhead = offset;
     }
 
     public void startupTakes(Duration simulated) {
@@ -77,10 +97,10 @@ public final class Kubelet {
         });
     }
 
-    /** What one pod runs, whatever its image. */
+    /** What one pod runs, whatever its image; null gives it back to its image. */
     public void run(Key pod, App app) {
         timeline.run(() -> {
-            overrides.put(pod, app);
+            overrides.compute(pod, (key, old) -> app);
             stale.add(pod);
         });
     }
@@ -123,7 +143,7 @@ public final class Kubelet {
         if (Services.terminating(pod)) {
             stop(key, run);
         } else if (run.started) {
-            App app = appOf(key, pod);
+            App app = run.warm ? appOf(key, pod) : appOf(key, pod).whileWarmingUp();
             if (!app.equals(run.app)) {
                 network.serve(run.address, app);
                 run.app = app;
@@ -137,19 +157,21 @@ public final class Kubelet {
         run.uid = text(pod, "metadata", "uid");
         run.address = text(pod, "status", "podIP");
         run.started = !run.address.isEmpty();
+        run.warm = run.started;
         runs.put(key, run);
         if (!run.started) {
             timeline.after(startup, () -> {
                 run.address = network.newAddress();
                 run.started = true;
                 stale.add(key);
+                timeline.after(appOf(key, pod).warmUp(), () -> {
+                    run.warm = true;
+                    stale.add(key);
+                });
             });
         }
         if (gated(pod)) {
-            timeline.timer(GATE_TIMEOUT, () -> {
-                run.gateTimedOut = true;
-                stale.add(key);
-            });
+            timeline.timer(GATE_TIMEOUT, () -> run.gateTimedOut = true);
         }
         return run;
     }
@@ -176,7 +198,7 @@ public final class Kubelet {
     }
 
     private void report(Key key, ObjectNode pod, Run run) {
-        boolean containers = !run.app.crashes();
+        boolean containers = run.app.ready();
         boolean gate = !gated(pod) || Services.holds(pod, GATE) || run.gateTimedOut || health.opensGate(pod);
         if (!text(pod, "status", "podIP").isEmpty()
                 && Services.holds(pod, "ContainersReady") == containers
@@ -191,7 +213,8 @@ public final class Kubelet {
         if (gated(pod)) {
             conditions.add(condition(pod, GATE, gate));
         }
-        ObjectNode state = containers ? obj("running", obj()) : obj("waiting", obj("reason", "CrashLoopBackOff"));
+        ObjectNode state =
+                run.app.crashes() ? obj("waiting", obj("reason", "CrashLoopBackOff")) : obj("running", obj());
         List<ObjectNode> statuses = Json.items(pod, "spec", "containers").stream()
                 .map(container -> obj(
                         "name",
@@ -231,7 +254,13 @@ public final class Kubelet {
                 return (ObjectNode) old;
             }
         }
-        return obj("type", type, "status", status, "lastTransitionTime", timeline.stamp());
+        return obj(
+                "type",
+                type,
+                "status",
+                status,
+                "lastTransitionTime",
+                Instant.parse(timeline.stamp()).plus(clockAhead));
     }
 
     private static boolean gated(JsonNode pod) {

@@ -1,0 +1,146 @@
+package dev.probesync.plan.lint;
+
+import dev.probesync.model.Backend;
+import dev.probesync.model.Balancer;
+import dev.probesync.model.Finding;
+import dev.probesync.model.Ingress;
+import dev.probesync.model.Names;
+import dev.probesync.model.PortRef;
+import dev.probesync.model.Reason;
+import dev.probesync.model.Resource;
+import dev.probesync.model.Service;
+import dev.probesync.plan.observe.Snapshot;
+import dev.probesync.plan.resolve.ConfigObjects;
+import java.util.List;
+import java.util.Optional;
+
+/** The mistakes that people make in the Services behind an Ingress. One rule each. */
+public record ServiceLints(Snapshot snapshot, Backend backend) {
+    public static final String ADD_NEG = "Annotate the Service with " + Names.NEG + ": '{\"ingress\": true}'.";
+
+    public static Optional<Fault> of(Snapshot snapshot, Backend backend) {
+        ServiceLints lints = new ServiceLints(snapshot, backend);
+        return backend.gateway()
+                ? PolicyLints.of(snapshot.cluster(), backend)
+                : lints.needsNeg()
+                        .or(lints::appProtocols)
+                        .or(lints::malformedNaming)
+                        .or(lints::missingConfig)
+                        .or(lints::namedOnIngress)
+                        .or(lints::unmatchedPort)
+                        .or(() -> BackendConfigLints.of(snapshot.cluster(), backend));
+    }
+
+    /** Manifests cannot show whether the cluster will add the NEG annotation by itself, as most do. */
+    public boolean negAssumed() {
+        return snapshot.files()
+                && backend.balancer() == Balancer.GLOBAL
+                && backend.service().neg() == Service.Neg.UNSET
+                && !backend.service().hasNodePorts();
+    }
+
+    private Optional<Fault> needsNeg() {
+        Service service = backend.service();
+        if (service.neg() == Service.Neg.ON || negAssumed()) {
+            return Optional.empty();
+        }
+        if (backend.balancer() != Balancer.GLOBAL) {
+            return Fault.of(
+                    Fault.Effect.STOPS_INGRESS,
+                    Reason.NEG_REQUIRED,
+                    "An internal or regional Ingress needs a NEG, and the Service asks for none, so GKE will not serve it.",
+                    ADD_NEG);
+        }
+        return service.hasNodePorts()
+                ? Optional.empty()
+                : Fault.of(
+                        Fault.Effect.STOPS_INGRESS,
+                        Reason.NEG_REQUIRED,
+                        "GKE will not serve a " + service.type() + " Service without a NEG.",
+                        ADD_NEG + " Or set type: NodePort.");
+    }
+
+    private Optional<Fault> appProtocols() {
+        return backend.service().protocols() != null
+                ? Optional.empty()
+                : Fault.of(
+                        Fault.Effect.STOPS_INGRESS,
+                        Reason.APP_PROTOCOLS_INVALID,
+                        "The Service's app-protocols annotation is not a JSON map from port name to HTTP, HTTPS or HTTP2.",
+                        Fixes.speak(backend, "HTTPS"));
+    }
+
+    private Optional<Fault> malformedNaming() {
+        Service.Naming naming = backend.service().effectiveNaming();
+        return naming == null || naming.valid()
+                ? Optional.empty()
+                : Fault.of(
+                        Fault.Effect.STOPS_INGRESS,
+                        Reason.BACKEND_CONFIG_ANNOTATION_INVALID,
+                        "The Service's %s annotation is not valid JSON, or names nothing.".formatted(naming.key()),
+                        "Set it to '{\"default\": \"NAME\"}', or remove it.");
+    }
+
+    private Optional<Fault> missingConfig() {
+        Service.Naming naming = backend.service().effectiveNaming();
+        String name = naming == null ? null : naming.configFor(backend.port());
+        if (naming == null
+                || name == null
+                || ConfigObjects.of(snapshot.cluster(), backend).isPresent()) {
+            return Optional.empty();
+        }
+        return snapshot.files()
+                ? Fault.of(
+                        Fault.Effect.WRONG,
+                        Reason.NOT_IN_INPUT,
+                        "BackendConfig " + name + " is not in the input, and may set the check.",
+                        "")
+                : Fault.of(
+                        Fault.Effect.STOPS_INGRESS,
+                        Reason.BACKEND_CONFIG_MISSING,
+                        "The Service names BackendConfig %s, which does not exist.".formatted(name),
+                        "Create it in namespace %s, or correct the name in %s. Until then the serving port may also drop out of the firewall rule."
+                                .formatted(backend.ref().namespace(), naming.key()));
+    }
+
+    private Optional<Fault> namedOnIngress() {
+        for (Resource frontend :
+                backend.service().effectiveNaming() == null ? backend.frontends() : List.<Resource>of()) {
+            for (String key : List.of(Names.BACKEND_CONFIG, Names.BETA_BACKEND_CONFIG)) {
+                // Once it has been copied to one of the Ingress's Services, the rest were probably not meant.
+                if (frontend instanceof Ingress ingress
+                        && ingress.annotations().containsKey(key)
+                        && ingress.backends().stream()
+                                .map(b -> snapshot.cluster().get(Service.class, b.service()))
+                                .allMatch(other -> other == null || other.effectiveNaming() == null)) {
+                    return Fault.of(
+                            Fault.Effect.WRONG,
+                            Reason.ANNOTATION_ON_INGRESS,
+                            "%s has the annotation %s, where GKE does not read it."
+                                    .formatted(Finding.label(ingress), key),
+                            "Move it to Service " + backend.ref() + ".");
+                }
+            }
+        }
+        return Optional.empty();
+    }
+
+    private Optional<Fault> unmatchedPort() {
+        Service service = backend.service();
+        Service.Naming naming = service.effectiveNaming();
+        if (naming == null || naming.explicit(backend.port()) != null || ConfigObjects.annotatedByUs(service)) {
+            return Optional.empty();
+        }
+        return naming.ports().keySet().stream()
+                .filter(key -> service.port(PortRef.of(key)) == null)
+                .sorted()
+                .findFirst()
+                .flatMap(key -> Fault.of(
+                        Fault.Effect.WRONG,
+                        Reason.BACKEND_CONFIG_PORT_UNMATCHED,
+                        "The key \"%s\" in the Service's %s annotation matches no port of the Service, so GKE ignores BackendConfig %s."
+                                .formatted(key, naming.key(), naming.ports().get(key)),
+                        "Use the Service port's own number or name, here \"%d\", not the container's; or remove the entry."
+                                .formatted(backend.port().number())));
+    }
+}

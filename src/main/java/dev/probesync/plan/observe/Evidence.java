@@ -1,0 +1,73 @@
+package dev.probesync.plan.observe;
+
+import dev.probesync.model.Answer;
+import dev.probesync.model.BackendService;
+import dev.probesync.model.Check;
+import dev.probesync.model.ComputeId;
+import dev.probesync.model.EndpointHealth;
+import dev.probesync.model.Firewall;
+import dev.probesync.model.Pod;
+import dev.probesync.model.Workload;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+
+/** Facts that cost a request each. The rules ask only for those that a decision needs, and get one answer to each. */
+public interface Evidence {
+    /** A path that passes by chance is unlikely to do so this many times running. */
+    int STEADY = 20;
+
+    /** From where pods are asked. */
+    enum Vantage {
+        /** Over the pod network, as Google's probers do. */
+        DIRECT,
+        /** Through the API server, past NetworkPolicies and meshes: good for a diagnosis or a veto only. */
+        TUNNEL,
+        NONE
+    }
+
+    record Target(Pod pod, int port) {}
+
+    /** The firewall rules, and whether they live in a Shared VPC's host project, where GKE may be unable to write. */
+    record Network(List<Firewall> rules, boolean shared) {}
+
+    Vantage vantage();
+
+    /** Whether something is about to be written or recorded, so that no sample and no annotation will do. */
+    boolean thorough();
+
+    List<Answer> ask(Check check, List<Target> targets);
+
+    /** The answers that have been asked for already. */
+    List<Answer> asked(Check check, List<Target> targets);
+
+    /** Like {@link #ask}, but a recent answer of the same revision will do unless it was a failure. */
+    List<Answer> sample(Check check, List<Target> targets);
+
+    /** Asks the pods in turn for {@link #STEADY} more answers, and says whether none was a failure. */
+    boolean keepsPassing(Check check, List<Target> targets);
+
+    /** When this process last saw the pod fail the check while its containers were ready. */
+    Optional<Instant> lastFailure(Check check, Pod pod);
+
+    EndpointHealth health(BackendService service);
+
+    /**
+     * Like {@link #health}, but only as often as the quota allows for backends that seem well, and otherwise the last
+     * answer, which is only good for deciding to look closer.
+     *
+     * @param reported whether an Ingress's annotation would tell of an outage anyway
+     */
+    EndpointHealth routineHealth(BackendService service, boolean reported);
+
+    /** For how long this process has found the endpoint unhealthy, by its own clock. */
+    Duration unhealthyFor(BackendService service, String address);
+
+    Network network();
+
+    /** Every backend service of the project that uses the check. */
+    List<BackendService> usersOf(ComputeId check);
+
+    Optional<Workload> workload(String namespace, Pod.Owner owner);
+}

@@ -1,0 +1,38 @@
+package dev.probesync.plan.select;
+
+import dev.probesync.model.Check;
+import dev.probesync.model.CheckHistory;
+import java.util.Optional;
+
+/**
+ * The check that a backend should have.
+ *
+ * @param refusal why it is not the one that the probe, or the user's undo, calls for
+ */
+public record Decision(Check target, Basis basis, Optional<Gate.Refusal> refusal) {
+    public enum Basis {
+        /** Nothing is to change. */
+        DECLARED,
+        PROBE,
+        /** An earlier check makes more endpoints serve, or fewer that cannot. */
+        FALLBACK,
+        /** The backend is down, and no check is known to work. */
+        LAST_RESORT,
+        /** This process is stopping, and cannot see its change confirmed. */
+        ABANDONED,
+        PIN,
+        NOTHING_TO_UNDO
+    }
+
+    static Decision of(Check target, Basis basis) {
+        return new Decision(target, basis, Optional.empty());
+    }
+
+    public CheckHistory.Purpose purpose(boolean forced) {
+        return switch (basis) {
+            case PROBE -> forced ? CheckHistory.Purpose.FORCE : CheckHistory.Purpose.FOLLOW;
+            case PIN -> CheckHistory.Purpose.UNDO;
+            default -> CheckHistory.Purpose.RESTORE;
+        };
+    }
+}

@@ -1,0 +1,128 @@
+package dev.probesync.plan.select;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.probesync.model.BackendService;
+import dev.probesync.model.EndpointHealth;
+import dev.probesync.model.Health;
+import dev.probesync.model.Pod;
+import dev.probesync.model.Ref;
+import dev.probesync.model.Timings;
+import dev.probesync.plan.select.Survey.Verdict;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/**
+ * Tells health that the live check has earned from health that is left over, or has yet to show.
+ *
+ * @param opening whether GKE has yet to open the firewall for the check's port
+ */
+record HealthReading(BackendState state, List<Pod> pods, EndpointHealth health, boolean opening) {
+    /** A probe and the read of its result take a moment. */
+    private static final Duration SLACK = Duration.ofSeconds(5);
+
+    Map<Ref, Verdict> verdicts() {
+        Map<Ref, Verdict> verdicts = new HashMap<>();
+        Map<String, List<Pod>> revisions = pods.stream().collect(Collectors.groupingBy(Pod::revision));
+        revisions.forEach((revision, own) -> {
+            boolean noneHealthy = own.stream().noneMatch(this::healthy);
+            boolean lost = lost(revision, own);
+            // A node is healthy as long as some pod passes, so it says nothing of any one revision.
+            boolean attributable = state.backend().neg() || revisions.size() == 1;
+            for (Pod pod : own) {
+                if (healthy(pod)) {
+                    verdicts.put(pod.ref(), attributable && earned(pod) ? Verdict.HEALTHY : Verdict.HEALTHY_SO_FAR);
+                } else if (unhealthy(pod)) {
+                    boolean failed = (lost && wasThere(pod) && !justReady(pod) && !failsEarlierCheck(pod))
+                            || overdue(pod, noneHealthy);
+                    verdicts.put(pod.ref(), failed ? Verdict.UNHEALTHY : Verdict.UNHEALTHY_SO_FAR);
+                } else {
+                    verdicts.put(pod.ref(), Verdict.NONE);
+                }
+            }
+        });
+        return verdicts;
+    }
+
+    private boolean healthy(Pod pod) {
+        return state.backend().neg() ? health.healthy().contains(pod.ip()) : health.summary() == Health.HEALTHY;
+    }
+
+    private boolean unhealthy(Pod pod) {
+        return state.backend().neg() ? health.unhealthy().contains(pod.ip()) : health.summary() == Health.UNHEALTHY;
+    }
+
+    private Timings timings() {
+        return state.live().timings().legal();
+    }
+
+    private boolean liveFor(Duration span) {
+        return !state.snapshot().within(state.history().seen().since(), span);
+    }
+
+    /** A failure would have shown by now, or the endpoint had no health that could be left over. */
+    private boolean earned(Pod pod) {
+        return liveFor(state.settings().timeToConfirm(timings()))
+                || state.trialOf(state.live())
+                        .filter(w -> w.healthy().getOrDefault(pod.revision(), -1) == 0)
+                        .isPresent();
+    }
+
+    /** Whether endpoints that were healthy before our write are not any more. That needs no margin for blips. */
+    private boolean lost(String revision, List<Pod> own) {
+        List<Pod> older = own.stream().filter(this::wasThere).toList();
+        int before = state.trialOf(state.live())
+                .map(w -> w.healthy().getOrDefault(revision, 0))
+                .orElse(0);
+        return older.stream().filter(this::healthy).count() < Math.min(before, older.size());
+    }
+
+    /** Then the probers may only be late, and still on that one. */
+    private boolean failsEarlierCheck(Pod pod) {
+        return state.ask(state.history().write().orElseThrow().from(), List.of(pod))
+                .allFailForAll();
+    }
+
+    private boolean wasThere(Pod pod) {
+        return state.trialOf(state.live())
+                .filter(w -> !pod.meta().created().isAfter(w.at()))
+                .isPresent();
+    }
+
+    /** Its readiness has blinked since the write, and the probers may be about to find it healthy again. */
+    private boolean justReady(Pod pod) {
+        Duration span = timings().toPass().plus(SLACK);
+        Instant written = state.history().write().orElseThrow().at();
+        return Optional.ofNullable(pod.readySince())
+                        .filter(since ->
+                                since.isAfter(written) && state.snapshot().within(since, span))
+                        .isPresent()
+                && unhealthyFor(pod).compareTo(span) < 0;
+    }
+
+    /** A node's clock may be ahead and readiness may blink, so our own clock counts too. One bad pod goes by ours alone. */
+    private boolean overdue(Pod pod, boolean wholeRevision) {
+        Duration patience = state.settings().timeToPass(timings());
+        boolean longReady = Optional.ofNullable(pod.readySince())
+                .filter(since -> !since.plus(patience).isAfter(state.snapshot().now()))
+                .isPresent();
+        return !opening
+                && liveFor(patience)
+                && ((wholeRevision && longReady) || unhealthyFor(pod).compareTo(patience) >= 0);
+    }
+
+    private Duration unhealthyFor(Pod pod) {
+        BackendService service = requireNonNull(state.backend().backendService());
+        return (state.backend().neg() ? Stream.of(pod.ip()) : health.unhealthy().stream())
+                .map(address -> state.evidence().unhealthyFor(service, address))
+                .min(Comparator.naturalOrder())
+                .orElse(Duration.ZERO);
+    }
+}

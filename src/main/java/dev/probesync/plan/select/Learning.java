@@ -1,0 +1,307 @@
+package dev.probesync.plan.select;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.probesync.model.Answer;
+import dev.probesync.model.Backend;
+import dev.probesync.model.Check;
+import dev.probesync.model.CheckHistory;
+import dev.probesync.model.CheckHistory.Entry;
+import dev.probesync.model.CheckHistory.LastWrite;
+import dev.probesync.model.CheckHistory.Observation;
+import dev.probesync.model.CheckHistory.Phase;
+import dev.probesync.model.CheckHistory.Pin;
+import dev.probesync.model.CheckHistory.Seen;
+import dev.probesync.model.CheckHistory.Setback;
+import dev.probesync.model.CheckSpec;
+import dev.probesync.model.HealthCheck;
+import dev.probesync.model.Pod;
+import dev.probesync.model.Ref;
+import dev.probesync.plan.deliver.Delivery;
+import dev.probesync.plan.desired.DesiredCheck;
+import dev.probesync.plan.observe.Settings;
+import dev.probesync.plan.observe.Snapshot;
+import dev.probesync.plan.resolve.ConfigObjects;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** Adds what is observed to a check's history. It runs on every pass, so a loss is noticed however late it comes. */
+public final class Learning {
+    /** A check that someone takes back this often within a day is theirs. */
+    public static final int MOST_REVERTS = 3;
+
+    private static final Duration REVERTS_COUNT = Duration.ofDays(1);
+
+    private Learning() {}
+
+    /** From the live check and the objects: edits by others, and how far the last write has come. */
+    static CheckHistory fromObjects(
+            Snapshot snapshot, Backend backend, Delivery delivery, Optional<CheckHistory> stored) {
+        HealthCheck check = requireNonNull(backend.healthCheck());
+        Check declared = delivery.declared();
+        CheckHistory history = stored.orElseGet(() -> CheckHistory.first(
+                check.id().toString(), check.incarnation(), delivery.original(), check.check(), declared));
+        Instant since =
+                history.seen().live().equals(check.check()) ? history.seen().since() : snapshot.now();
+        history = edits(history, backend, ConfigObjects.spec(snapshot.cluster(), backend));
+        history = history.withShadow(delivery.shadow(history.shadow()))
+                .with(new Seen(check.check(), since, declared, check.describesConfig()));
+        history = progress(history, snapshot, delivery);
+        // Forcing forgets once: what this process then finds out for itself stands.
+        boolean forget = snapshot.settings().force()
+                && snapshot.settings().task() == Settings.Task.SYNC
+                && history.write()
+                        .filter(w -> w.writer().equals(snapshot.settings().writer()))
+                        .isEmpty();
+        return forget
+                ? history.withPin(Optional.empty())
+                        .withReverts(List.of())
+                        .withEntries(history.entries().stream()
+                                .map(e -> untried(e).with(Optional.empty()))
+                                .toList())
+                : history;
+    }
+
+    /** A field that has changed, and not through a write of ours or an object, would have changed without probesync too. */
+    private static CheckHistory edits(CheckHistory history, Backend backend, CheckSpec spec) {
+        Check live = backend.live();
+        Seen seen = history.seen();
+        List<Check> expected = Stream.concat(
+                        Stream.of(seen.live(), seen.declared(), spec.over(seen.live())),
+                        history
+                                .write()
+                                .filter(w -> w.phase() == Phase.WRITING
+                                        || (w.open() && !seen.declared().equals(w.to())))
+                                .map(LastWrite::to)
+                                .stream())
+                .toList();
+        boolean resetByGke =
+                seen.fromConfig() && !requireNonNull(backend.healthCheck()).describesConfig();
+        UnaryOperator<Check> retimed =
+                check -> expected.stream().anyMatch(c -> c.timings().equals(live.timings()))
+                        ? check
+                        : check.withTimings(live.timings());
+        UnaryOperator<Check> edited = check -> {
+            Check withPath =
+                    resetByGke || expected.stream().anyMatch(c -> c.path().equals(live.path()))
+                            ? check
+                            : check.withPath(live.path());
+            return retimed.apply(
+                    resetByGke || expected.stream().anyMatch(live::sameHost)
+                            ? withPath
+                            : withPath.withHost(live.host()));
+        };
+        Set<Check> distinct = new HashSet<>();
+        return history.withEntries(history.entries().stream()
+                        .map(e -> e.with(retimed.apply(e.check())))
+                        .filter(e -> distinct.add(e.check()))
+                        .toList())
+                .withShadow(backend.gateway() ? history.shadow() : edited.apply(history.shadow()))
+                .withPin(history.pin()
+                        .map(pin -> new Pin(
+                                backend.gateway() ? pin.check() : edited.apply(pin.check()),
+                                pin.probe(),
+                                pin.cause())));
+    }
+
+    private static CheckHistory progress(CheckHistory history, Snapshot snapshot, Delivery delivery) {
+        if (history.write().isEmpty() || history.write().get().phase() == Phase.REVERTED) {
+            return history;
+        }
+        LastWrite write = history.write().get();
+        Seen seen = history.seen();
+        if (write.phase() == Phase.WRITING) {
+            boolean landed = seen.declared().equals(write.to())
+                    && delivery.urgent(Optional.of(write.to())).isEmpty();
+            return landed ? history.written() : history;
+        }
+        if (!seen.declared().equals(write.to())) {
+            return reverted(history.with(write.in(Phase.REVERTED)), snapshot);
+        }
+        boolean shown = seen.live().equals(write.to())
+                && !snapshot.within(
+                        seen.since(),
+                        snapshot.settings().timeToConfirm(write.to().timings().legal()));
+        return shown ? history.with(write.in(Phase.CONFIRMED)) : history;
+    }
+
+    /** Counts one more write that did not last. */
+    public static CheckHistory reverted(CheckHistory history, Snapshot snapshot) {
+        return history.withReverts(Stream.concat(recentReverts(history, snapshot), Stream.of(snapshot.now()))
+                .toList());
+    }
+
+    public static Stream<Instant> recentReverts(CheckHistory history, Snapshot snapshot) {
+        return history.revertedAt().stream().filter(at -> snapshot.within(at, REVERTS_COUNT));
+    }
+
+    /** A pin lasts for as long as the probe does. */
+    static CheckHistory fromProbe(CheckHistory history, Optional<DesiredCheck> desired) {
+        if (desired.isEmpty()) {
+            return history;
+        }
+        String probe = desired.get().key();
+        if (history.revertedAt().size() >= MOST_REVERTS) {
+            return history.withReverts(List.of())
+                    .withPin(Optional.of(new Pin(history.shadow(), probe, Pin.Cause.CONTESTED)));
+        }
+        // An undo while no pod ran belongs to the first probe that is seen.
+        return history.withPin(history.pin()
+                .filter(pin -> pin.probe().equals(probe) || pin.probe().isEmpty())
+                .map(pin -> new Pin(pin.check(), probe, pin.cause())));
+    }
+
+    /** From the load balancer and the pods: how each revision fares under the live check. */
+    static Survey fromHealth(Survey survey) {
+        BackendState state = survey.state();
+        if (state.backend().pods().isEmpty() || !state.managed()) {
+            return survey;
+        }
+        Entry live = state.history().entry(state.live());
+        CheckHistory history =
+                survey.verdicts().isEmpty() && survey.cannotServe().isEmpty()
+                        ? state.history()
+                        : state.history().with(observed(survey, live));
+        Set<String> running = state.backend().pods().stream().map(Pod::revision).collect(Collectors.toSet());
+        return survey.with(history.withEntries(history.entries().stream()
+                .map(entry -> current(entry, running, state.backend().revisions()))
+                .toList()));
+    }
+
+    private static Entry observed(Survey survey, Entry entry) {
+        BackendState state = survey.state();
+        Instant now = state.snapshot().now();
+        Map<String, Observation> health = new TreeMap<>(entry.health());
+        survey.canServe().stream()
+                .filter(pod -> survey.verdict(pod).settled())
+                .map(Pod::revision)
+                .distinct()
+                .forEach(revision -> observation(survey, revision).ifPresent(seen -> health.put(revision, seen)));
+        Predicate<Predicate<Observation>> newly = test -> health.entrySet().stream()
+                .anyMatch(e -> test.test(e.getValue())
+                        && Optional.ofNullable(entry.health().get(e.getKey()))
+                                .filter(test)
+                                .isEmpty());
+
+        Set<String> lenientOn = new TreeSet<>(entry.lenientOn());
+        if (state.changed() && Forecast.misdirects(survey, state.live())) {
+            Forecast.misdirected(survey, state.live()).forEach(pod -> lenientOn.add(pod.revision()));
+        }
+        return new Entry(
+                entry.check(),
+                newly.test(o -> o.healthyPercent() > 0) ? Optional.of(now) : entry.healthyAt(),
+                health,
+                newly.test(o -> !o.podsAgree()) ? setback(survey, entry) : entry.setback(),
+                lenientOn);
+    }
+
+    /** Empty unless a pod is unhealthy that probesync did not see fail for certain. */
+    private static Optional<Setback> setback(Survey survey, Entry entry) {
+        BackendState state = survey.state();
+        Map<Ref, Answer> answers = state.ask(state.live(), survey.canServe()).reached();
+        return survey.canServe().stream()
+                .filter(pod -> survey.verdict(pod).unhealthy()
+                        && Optional.ofNullable(answers.get(pod.ref()))
+                                .filter(Answer::failsForAll)
+                                .isEmpty())
+                .findFirst()
+                .map(pod -> new Setback(
+                        Setback.Cause.UNHEALTHY,
+                        state.backend().revisions(),
+                        state.snapshot().now(),
+                        entry.setback().map(Setback::count).orElse(0) + 1,
+                        answerOf(answers, pod.ref())));
+    }
+
+    static String answerOf(Map<Ref, Answer> answers, Ref pod) {
+        return Optional.ofNullable(answers.get(pod))
+                .map(answer -> Integer.toString(answer.status()))
+                .orElse("unreachable");
+    }
+
+    private static Optional<Observation> observation(Survey survey, String revision) {
+        BackendState state = survey.state();
+        List<Pod> pods = survey.canServe().stream()
+                .filter(pod -> pod.revision().equals(revision))
+                .toList();
+        List<Pod> unhealthy = pods.stream()
+                .filter(pod -> survey.verdict(pod) == Survey.Verdict.UNHEALTHY)
+                .toList();
+        long agreed = state.ask(state.live(), unhealthy).all().stream()
+                .filter(Answer::failsForAll)
+                .count();
+        if (agreed < unhealthy.size()) {
+            // An outage that a firewall explains is not the check's, unless our move to that port caused it.
+            boolean excused = survey.blocked()
+                    && state.trialOf(state.live()).filter(LastWrite::wasWorking).isEmpty();
+            return excused
+                    ? Optional.empty()
+                    : Optional.of(new Observation(100 * (pods.size() - unhealthy.size()) / pods.size(), false));
+        }
+        return pods.stream().anyMatch(pod -> survey.verdict(pod) == Survey.Verdict.HEALTHY)
+                ? Optional.of(Observation.HEALTHY)
+                        .filter(healthy -> pods.stream()
+                                        .noneMatch(pod -> survey.verdict(pod) == Survey.Verdict.UNHEALTHY_SO_FAR)
+                                || state.history().entry(state.live()).setback().isEmpty())
+                : Optional.of(Observation.FAILING).filter(failing -> unhealthy.size() == pods.size());
+    }
+
+    /** Drops what was about revisions that have gone. A failure that only Google saw outlives them, or every deploy would repeat it. */
+    private static Entry current(Entry entry, Set<String> running, String revisions) {
+        Map<String, Observation> health = new TreeMap<>(entry.health());
+        health.keySet().retainAll(running);
+        Set<String> lenientOn = new TreeSet<>(entry.lenientOn());
+        lenientOn.retainAll(running);
+        boolean proven = running.stream().allMatch(revision -> Observation.HEALTHY.equals(health.get(revision)));
+        Optional<Setback> setback = entry.setback()
+                .filter(s -> s.cause() == Setback.Cause.UNHEALTHY
+                        ? !proven
+                        : revisions.isEmpty() || s.revisions().equals(revisions));
+        return new Entry(entry.check(), entry.healthyAt(), health, setback, lenientOn);
+    }
+
+    private static Entry untried(Entry entry) {
+        Map<String, Observation> health = new TreeMap<>(entry.health());
+        health.values().removeIf(observation -> !observation.equals(Observation.HEALTHY));
+        return new Entry(entry.check(), entry.healthyAt(), health, entry.setback(), entry.lenientOn());
+    }
+
+    /** The record to save before a write. The check is on trial anew, whatever it showed last time. */
+    public static CheckHistory writing(Survey survey, Check to, CheckHistory.Purpose purpose) {
+        BackendState state = survey.state();
+        CheckHistory history = state.history();
+        Optional<LastWrite> again = history.write().filter(w -> w.to().equals(to) && state.changed());
+        LastWrite write = new LastWrite(
+                again.map(LastWrite::from).orElse(state.live()),
+                to,
+                purpose,
+                Phase.WRITING,
+                state.settings().writer(),
+                state.snapshot().now(),
+                survey.healthyByRevision());
+        // Pods that forbid probesync and are unhealthy so far most likely forbid Google too, and we will not stay to
+        // see.
+        Entry left = history.entry(state.live());
+        if (!state.changed()
+                && !to.equals(state.live())
+                && left.setback().isEmpty()
+                && survey.canServe().stream()
+                        .noneMatch(pod -> survey.verdict(pod).healthy())) {
+            history = history.with(
+                    left.with(setback(survey, left).filter(s -> !s.message().equals("200"))));
+        }
+        return history.with(to.equals(state.live()) ? history.entry(to) : untried(history.entry(to)))
+                .with(write);
+    }
+}
