@@ -34,7 +34,7 @@ daemon:
 
 repair:
   services: []
-  timeout: 10m
+  timeout: 15m
 
 report:
   schedule: "0 * * * *"

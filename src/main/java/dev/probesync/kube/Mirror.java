@@ -121,8 +121,13 @@ public final class Mirror implements Origin {
 
     /** Takes in one event of a watch. */
     public void observe(Kind kind, JsonNode object, boolean deleted) {
-        if (Kind.MIRRORED.contains(kind)) {
-            store.put(Mapping.type(kind), Mapping.ref(object), deleted ? null : Mapping.read(kind, object));
+        if (!Kind.MIRRORED.contains(kind)) {
+            return;
+        }
+        if (deleted) {
+            store.remove(Mapping.type(kind), Mapping.meta(object, true));
+        } else {
+            store.put(Mapping.type(kind), Mapping.ref(object), Mapping.read(kind, object));
         }
     }
 

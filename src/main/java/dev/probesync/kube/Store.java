@@ -9,6 +9,7 @@ import dev.probesync.model.HealthCheckPolicy;
 import dev.probesync.model.HttpRoute;
 import dev.probesync.model.Ingress;
 import dev.probesync.model.Ledger;
+import dev.probesync.model.Meta;
 import dev.probesync.model.Names;
 import dev.probesync.model.NetworkPolicy;
 import dev.probesync.model.Ownership;
@@ -129,6 +130,18 @@ public final class Store implements Cluster {
         Set<Ref> affected = new HashSet<>();
         synchronized (this) {
             swapUnlessOlder(type, ref, object, affected);
+        }
+        tell(affected);
+    }
+
+    /** Removes an object that was deleted, unless a later one of its name has been read since. */
+    void remove(Class<?> type, Meta deleted) {
+        Set<Ref> affected = new HashSet<>();
+        synchronized (this) {
+            Resource known = all(type).get(deleted.ref());
+            if (known != null && !deleted.olderThan(known.meta())) {
+                swap(type, deleted.ref(), null, affected);
+            }
         }
         tell(affected);
     }

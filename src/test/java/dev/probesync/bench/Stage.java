@@ -250,6 +250,9 @@ final class Stage implements AutoCloseable {
                 Ref.PROJECT,
                 "PROBESYNC_COMPUTE_ENDPOINT",
                 computeServer.endpoint(),
+                // The simulated probers take up an edit at once.
+                "PROBESYNC_PROBER_DELAY",
+                "3s",
                 "PROBESYNC_VERIFY",
                 "direct"));
     }

@@ -1,5 +1,6 @@
 package dev.probesync.e2e;
 
+import java.time.Duration;
 import static dev.probesync.e2e.Sites.NAMESPACE;
 import static dev.probesync.e2e.Sites.cluster;
 import static dev.probesync.e2e.Sites.deploy;
@@ -187,26 +188,77 @@ class DaemonIT {
         daemon.awaitPath(tenant, "/v2");
         daemon.awaitReady(gke, tenant, "True Matches");
 
-        JsonNode real = gke.store().get(status(tenant)).at("/status/changes/0");
+        JsonNode real = gke.store().get(status(tenant)).at("/status/checks/0");
         ObjectNode elsewhere = Json.merged(
                 real,
                 obj(
-                        "key",
-                                text(real, "key")
-                                        .replace(
-                                                tenant.backend().name(),
-                                                victim.backend().name()),
-                        "before", obj("path", "/v5"),
-                        "after", obj("path", "/v4"),
-                        "progress", obj("phase", "WRITING", "at", "2020-01-01T00:00:00Z")));
-        ObjectNode malformed = Json.merged(real, obj("before", obj("path", "/v1 HTTP/1.1\r\nX: forged")));
-        assertThat(text(elsewhere, "key")).contains("victim");
-        gke.store().patchStatus(status(tenant), obj("changes", List.of(elsewhere, malformed, obj("key", "half"))));
+                        "id", text(real, "id").replace(tenant.backend().name(), victim.backend().name()),
+                        "incarnation", text(victim.check(), "id"),
+                        "shadow", obj("path", "/v5"),
+                        "write", obj("from", obj("path", "/v5"), "to", obj("path", "/v4"), "phase", "Writing", "at", "2020-01-01T00:00:00Z")));
+        ObjectNode forged = obj("path", "/v1 HTTP/1.1\r\nX: forged");
+        ObjectNode malformed = Json.merged(real, obj("shadow", forged, "write", obj("from", forged)));
+        assertThat(text(elsewhere, "id")).contains("victim");
+        gke.store().patchStatus(status(tenant), obj("checks", List.of(elsewhere, malformed)));
         daemon.awaitPasses(gke, 2);
         Jar.Result undo = exits(1, jar.run("undo", "shop/tenant", "--force"));
 
         assertThat(patches(gke)).hasSize(1);
         assertThat(victim.checkPath()).isEqualTo("/v1");
         assertThat(daemon.log() + undo.stdout()).doesNotContain("ERROR", "\r");
+    }
+
+    @Test
+    void aDamagedRecordIsNamedAndKeptAndStopsOnlyItsOwnService() {
+        Site damaged = grafana(gke, "damaged");
+        Site other = grafana(gke, "other");
+        deploy(gke, damaged, other);
+        gke.store().create(Sites.SYNC.object(NAMESPACE, "damaged"));
+        ObjectNode record = gke.store().patchStatus(status(damaged), obj("checks", List.of(obj("id", "half"))));
+
+        Replica daemon = new Replica(gke.jar(), "--resync", "1s");
+        daemon.awaitReady(gke, other, "True Matches");
+        daemon.awaitPasses(gke, 2);
+        Jar.Result repair = exits(2, gke.jar().run("repair", "-o", "json"));
+
+        assertThat(Reports.rows(repair))
+                .containsExactlyInAnyOrder("damaged:80 Unknown ReadFailed", "other:80 InSync Matches");
+        assertThat(List.of(daemon.log(), repair.stderr()))
+                .allMatch(said -> said.contains("HealthCheckSync shop/damaged is damaged"));
+        assertThat(gke.store().get(status(damaged))).isEqualTo(record);
+        assertThat(patches(gke)).hasSize(1);
+        assertThat(other.visit()).isEqualTo(200);
+    }
+
+    @Test
+    void withAReadOnlyRoleItBacksOff() {
+        Site grafana = grafana(gke, "grafana").deploy();
+        gke.computeApi()
+                .allowOnly(
+                        Ref.PROJECT,
+                        Set.of(
+                                "compute.backendServices.list",
+                                "compute.backendServices.get",
+                                "compute.healthChecks.list",
+                                "compute.healthChecks.get",
+                                "compute.firewalls.list"));
+        long start = System.nanoTime();
+
+        Replica daemon = new Replica(gke.jar(), "--resync", "1s");
+        daemon.awaitReady(gke, grafana, "False WriteFailed");
+        daemon.awaitPasses(gke, 5);
+        daemon.process.terminate();
+
+        long tries = gke.computeApi().calls().stream()
+                .filter(call -> call.method().endsWith("patch"))
+                .count();
+        assertThat(tries)
+                .as("at least ten seconds apart")
+                .isBetween(1L, 1 + Duration.ofNanos(System.nanoTime() - start).toSeconds() / 10);
+        assertThat(writes(gke))
+                .as("for each try: its record, the record's removal, and the reason")
+                .filteredOn(write -> write.contains("healthchecksyncs/status"))
+                .hasSizeBetween(1, 3 * (int) tries);
+        assertThat(daemon.log()).contains("compute.healthChecks.update");
     }
 }

@@ -90,7 +90,7 @@ class OutagesIT {
         assertThat(routed.visit()).isEqualTo(200);
         assertThat(gke.store()
                         .get(status(web))
-                        .at("/status/changes/0/before/path")
+                        .at("/status/checks/0/write/from/path")
                         .asString())
                 .as("the record moves from the journal to the resource")
                 .isEqualTo("/");

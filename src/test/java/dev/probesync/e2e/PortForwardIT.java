@@ -57,6 +57,18 @@ class PortForwardIT {
     }
 
     @Test
+    void aDriftedRowSaysWhenNoPodCouldBeAsked() {
+        Jar jar = new Account(gke, Account.RULES).jar().env("PROBESYNC_VERIFY", null);
+        grafana(gke, "grafana").deploy();
+
+        Jar.Result result = exits(1, jar.run("report"));
+
+        assertThat(result.stdout().replaceAll("\\s+", " "))
+                .contains("Drifted shop/grafana:80", "No pod could be asked for /login");
+        assertThat(gke.network().hits(Ask.Caller.AGENT)).isEmpty();
+    }
+
+    @Test
     void withoutThePermissionNoPodIsAskedAndNothingHangs() {
         Jar jar = new Account(gke, Account.RULES).jar().env("PROBESYNC_VERIFY", null);
         Site web = working(gke, "web").deploy();

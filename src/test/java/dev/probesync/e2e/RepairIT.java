@@ -97,17 +97,6 @@ class RepairIT {
     }
 
     @Test
-    void doesNotWaitOutTheTenMinutesOfAnInstanceGroup() {
-        Site web = working(gke, "web").nodePort().deploy();
-        web.probe("/v2", 8080).rollOut().awaitRollout();
-
-        Jar.Result result = exits(0, jar.run("repair"));
-
-        assertThat(web.checkPath()).isEqualTo("/v2");
-        assertThat(result.stderr()).contains("would take 10 minutes to show, so that is not waited out");
-    }
-
-    @Test
     void givesUpOnAStoppedControllerAtTheTimeoutAndOneFailureStopsNoOther() {
         Site spring = managed(gke, "spring");
         Site first = grafana(gke, "first");

@@ -121,16 +121,16 @@ class ReplicasIT {
 
         assertThat(gke.store()
                         .get(status(web))
-                        .at("/status/changes/0/progress/phase")
+                        .at("/status/checks/0/write/phase")
                         .asString())
-                .isEqualTo("WRITING");
+                .isEqualTo("Writing");
         assertThat(web.checkPath()).isEqualTo("/v1");
         exits(0, gke.jar().run("repair"));
         assertThat(web.checkPath()).isEqualTo("/v2");
         assertThat(patches(gke)).hasSize(1);
         assertThat(gke.store()
                         .get(status(web))
-                        .at("/status/changes/0/before/path")
+                        .at("/status/checks/0/write/from/path")
                         .asString())
                 .isEqualTo("/v1");
     }

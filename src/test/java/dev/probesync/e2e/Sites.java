@@ -1,5 +1,6 @@
 package dev.probesync.e2e;
 
+import dev.probesync.sim.pod.App;
 import static dev.probesync.sim.base.Json.items;
 import static dev.probesync.sim.base.Json.text;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -58,6 +59,17 @@ final class Sites {
                 .replicas(1)
                 .container(container -> container.probe("/v1", 8080).timings(1, 1))
                 .answers("8080/v1 8080/v2 8080/v3 8080/v4 8080/v5");
+    }
+
+    /** Rolls a {@link #working} site out with its probe on /v2. */
+    static Site drifted(Site site) {
+        site.probe("/v2", 8080).rollOut().awaitRollout();
+        return site;
+    }
+
+    /** The same, but /v2 answers 200 to probesync alone, as behind an allow list. */
+    static Site misleading(Site site) {
+        return drifted(site.answers(App.of("8080/v1 8080/v2").toGoogle(App.of("8080/v1 8080/v2=>403"))));
     }
 
     static void deploy(LiveGke gke, Site... sites) {

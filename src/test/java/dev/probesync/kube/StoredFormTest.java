@@ -14,6 +14,7 @@ import dev.probesync.model.Timings;
 import dev.probesync.sim.base.Machine;
 import java.nio.file.Path;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -67,6 +68,58 @@ class StoredFormTest {
         assertThat(ledger(SyncStatus.json(ledger.checks(), ledger.summary(), false)
                         .toString()))
                 .isEqualTo(ledger);
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            done       | shadow /v1, live /v2, FOLLOW /v1 to /v2 CONFIRMED
+            confirming | shadow /v1, live /v2, FOLLOW /v1 to /v2 WRITTEN, at risk
+            restored   | shadow /v1, live /v1, RESTORE /v2 to /v1 CONFIRMED, /v2 UNHEALTHY
+            undone     | shadow /v1, live /v1, UNDO /v2 to /v1 CONFIRMED, pin /v1 UNDO
+            refused    | shadow /v1, live /v1, FOLLOW /v1 to /v2 REVERTED, /v2 REFUSED
+            reverted   | shadow /v1, live /v1, FOLLOW /v1 to /v2 REVERTED, pin /v1 CONTESTED
+            generated  | shadow /, live :8081/actuator/health, FOLLOW / to :8081/actuator/health CONFIRMED
+            upkeep     | shadow /ready, live /ready, reverts 1
+            """)
+    void whatCommit6b43393WroteIsReadWhole(String service, String expected) {
+        Ledger ledger = ledger(fixture("6b43393/status/" + service + ".json"));
+        List<CheckHistory> journal = new Journal(FIXTURES.resolve("6b43393"), "journal").get(new Ref("shop", service));
+
+        assertThat(ledger.checks()).map(StoredFormTest::gist).containsExactly(expected);
+        assertThat(journal).map(StoredFormTest::gist).containsExactly(expected);
+        assertThat(ledger.summary().conditions()).hasSize(3);
+        assertThat(ledger.summary().ports()).hasSize(1);
+        assertThat(List.of(true, false))
+                .map(oldCrd -> ledger(SyncStatus.json(ledger.checks(), ledger.summary(), oldCrd).toString()))
+                .containsOnly(ledger);
+    }
+
+    private static String gist(CheckHistory history) {
+        List<String> parts = new ArrayList<>(List.of("shadow " + history.shadow(), "live " + history.seen().live()));
+        history.write().ifPresent(w -> parts.add("%s %s to %s %s".formatted(w.purpose(), w.from(), w.to(), w.phase())));
+        history.entries().forEach(e -> e.setback().ifPresent(s -> parts.add(e.check() + " " + s.cause())));
+        history.pin().ifPresent(pin -> parts.add("pin " + pin.check() + " " + pin.cause()));
+        if (history.atRisk()) {
+            parts.add("at risk");
+        }
+        if (!history.revertedAt().isEmpty()) {
+            parts.add("reverts " + history.revertedAt().size());
+        }
+        return String.join(", ", parts);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"done", "confirming", "restored", "undone", "refused", "reverted", "generated"})
+    void format2LosesNothingInBeingReadAndSavedAgain(String service) {
+        String status = fixture("format-2/status/" + service + ".json");
+        Ledger ledger = ledger(status);
+        List<CheckHistory> journal = new Journal(FIXTURES.resolve("format-2"), "journal").get(new Ref("shop", service));
+
+        assertThat(ledger.checks()).hasSize(1);
+        assertThat(Json.parse(SyncStatus.json(ledger.checks(), ledger.summary(), false).toString()))
+                .isEqualTo(Json.parse(status));
+        assertThat(Json.parse(SyncStatus.json(journal, Summary.NONE, false).toString()).get("checks"))
+                .isEqualTo(Json.parse(fixture("format-2/journal/shop_" + service + ".json")).get("checks"));
     }
 
     @Test

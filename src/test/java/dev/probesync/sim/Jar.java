@@ -91,6 +91,12 @@ public final class Jar implements AutoCloseable {
         return this;
     }
 
+    /** Runs the command through another program, such as {@code env}. */
+    public Jar under(String... words) {
+        command = Stream.concat(Stream.of(words), command.stream()).toList();
+        return this;
+    }
+
     public Jar stdin(String content) {
         input = content;
         return this;
