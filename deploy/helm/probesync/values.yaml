@@ -34,7 +34,7 @@ daemon:
 
 repair:
   services: []
-  timeout: 15m
+  timeout: 10m
 
 report:
   schedule: "0 * * * *"

@@ -52,8 +52,8 @@ spec:
           status:
             properties:
               changes:
-                description: The last write to each check, from which it is confirmed,
-                  restored or undone.
+                description: The records of earlier versions. They are read, and replaced
+                  by checks.
                 items:
                   properties:
                     after:
@@ -151,6 +151,292 @@ spec:
                       type: boolean
                     wasHealthy:
                       type: boolean
+                  type: object
+                type: array
+              checks:
+                description: The history of each check that probesync has changed,
+                  from which the check is chosen.
+                items:
+                  properties:
+                    history:
+                      description: The checks that have been live or written, newest
+                        first.
+                      items:
+                        properties:
+                          check:
+                            properties:
+                              host:
+                                type: string
+                              path:
+                                type: string
+                              port:
+                                format: int32
+                                type: integer
+                              timings:
+                                properties:
+                                  healthy:
+                                    format: int32
+                                    type: integer
+                                  interval:
+                                    format: int32
+                                    type: integer
+                                  timeout:
+                                    format: int32
+                                    type: integer
+                                  unhealthy:
+                                    format: int32
+                                    type: integer
+                                type: object
+                              type:
+                                type: string
+                            type: object
+                          failed:
+                            properties:
+                              at:
+                                format: date-time
+                                type: string
+                              count:
+                                format: int32
+                                type: integer
+                              message:
+                                type: string
+                              revisions:
+                                type: string
+                              why:
+                                type: string
+                            type: object
+                          health:
+                            items:
+                              properties:
+                                healthyPercent:
+                                  format: int32
+                                  type: integer
+                                podsAgree:
+                                  type: boolean
+                                revision:
+                                  type: string
+                              type: object
+                            type: array
+                          healthyAt:
+                            format: date-time
+                            type: string
+                          lenientOn:
+                            items:
+                              type: string
+                            type: array
+                        type: object
+                      type: array
+                    id:
+                      description: The health check in Compute, as SCOPE/NAME.
+                      type: string
+                    incarnation:
+                      description: Compute's numeric id, which is new when the check
+                        has been recreated.
+                      type: string
+                    pin:
+                      description: Holds the check until the probe changes.
+                      properties:
+                        check:
+                          properties:
+                            host:
+                              type: string
+                            path:
+                              type: string
+                            port:
+                              format: int32
+                              type: integer
+                            timings:
+                              properties:
+                                healthy:
+                                  format: int32
+                                  type: integer
+                                interval:
+                                  format: int32
+                                  type: integer
+                                timeout:
+                                  format: int32
+                                  type: integer
+                                unhealthy:
+                                  format: int32
+                                  type: integer
+                              type: object
+                            type:
+                              type: string
+                          type: object
+                        probe:
+                          type: string
+                        why:
+                          type: string
+                      type: object
+                    revertedAt:
+                      description: When others took a write back.
+                      items:
+                        type: string
+                      type: array
+                    seen:
+                      description: The live check, since when, and what it is declared
+                        to become.
+                      properties:
+                        check:
+                          properties:
+                            host:
+                              type: string
+                            path:
+                              type: string
+                            port:
+                              format: int32
+                              type: integer
+                            timings:
+                              properties:
+                                healthy:
+                                  format: int32
+                                  type: integer
+                                interval:
+                                  format: int32
+                                  type: integer
+                                timeout:
+                                  format: int32
+                                  type: integer
+                                unhealthy:
+                                  format: int32
+                                  type: integer
+                              type: object
+                            type:
+                              type: string
+                          type: object
+                        declared:
+                          properties:
+                            host:
+                              type: string
+                            path:
+                              type: string
+                            port:
+                              format: int32
+                              type: integer
+                            timings:
+                              properties:
+                                healthy:
+                                  format: int32
+                                  type: integer
+                                interval:
+                                  format: int32
+                                  type: integer
+                                timeout:
+                                  format: int32
+                                  type: integer
+                                unhealthy:
+                                  format: int32
+                                  type: integer
+                              type: object
+                            type:
+                              type: string
+                          type: object
+                        fromConfig:
+                          type: boolean
+                        since:
+                          format: date-time
+                          type: string
+                      type: object
+                    shadow:
+                      description: The check that the backend would have without probesync.
+                      properties:
+                        host:
+                          type: string
+                        path:
+                          type: string
+                        port:
+                          format: int32
+                          type: integer
+                        timings:
+                          properties:
+                            healthy:
+                              format: int32
+                              type: integer
+                            interval:
+                              format: int32
+                              type: integer
+                            timeout:
+                              format: int32
+                              type: integer
+                            unhealthy:
+                              format: int32
+                              type: integer
+                          type: object
+                        type:
+                          type: string
+                      type: object
+                    write:
+                      description: The last write.
+                      properties:
+                        at:
+                          format: date-time
+                          type: string
+                        from:
+                          properties:
+                            host:
+                              type: string
+                            path:
+                              type: string
+                            port:
+                              format: int32
+                              type: integer
+                            timings:
+                              properties:
+                                healthy:
+                                  format: int32
+                                  type: integer
+                                interval:
+                                  format: int32
+                                  type: integer
+                                timeout:
+                                  format: int32
+                                  type: integer
+                                unhealthy:
+                                  format: int32
+                                  type: integer
+                              type: object
+                            type:
+                              type: string
+                          type: object
+                        healthy:
+                          additionalProperties:
+                            format: int32
+                            type: integer
+                          type: object
+                        phase:
+                          type: string
+                        purpose:
+                          type: string
+                        to:
+                          properties:
+                            host:
+                              type: string
+                            path:
+                              type: string
+                            port:
+                              format: int32
+                              type: integer
+                            timings:
+                              properties:
+                                healthy:
+                                  format: int32
+                                  type: integer
+                                interval:
+                                  format: int32
+                                  type: integer
+                                timeout:
+                                  format: int32
+                                  type: integer
+                                unhealthy:
+                                  format: int32
+                                  type: integer
+                              type: object
+                            type:
+                              type: string
+                          type: object
+                        writer:
+                          type: string
+                      type: object
                   type: object
                 type: array
               conditions:
