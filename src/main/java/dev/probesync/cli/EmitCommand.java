@@ -68,7 +68,8 @@ final class EmitCommand implements Callable<Integer> {
                 true,
                 false,
                 "",
-                options.proberDelay);
+                options.proberDelay,
+                false);
         Observer observer = Wiring.read(options, console, inputs.files, services, settings);
         Documents documents = new Documents(observer.origin());
         List<Documents.Document> all = new ArrayList<>();

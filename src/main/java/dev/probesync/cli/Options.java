@@ -158,6 +158,6 @@ final class Options {
     }
 
     Settings settings(Settings.Task task, boolean force, String writer) {
-        return new Settings(task, mode, onlyFailing, allowUnverified, force, writer, proberDelay);
+        return new Settings(task, mode, onlyFailing, allowUnverified, force, writer, proberDelay, false);
     }
 }

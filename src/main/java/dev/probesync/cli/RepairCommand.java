@@ -56,7 +56,7 @@ final class RepairCommand implements Callable<Integer> {
                 console,
                 options,
                 services,
-                options.settings(Settings.Task.SYNC, force, Wiring.IDENTITY),
+                options.settings(Settings.Task.SYNC, force, Wiring.IDENTITY).withSurge(pace.surge),
                 pace.mostChanges);
     }
 }

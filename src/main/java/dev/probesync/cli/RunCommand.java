@@ -97,7 +97,8 @@ final class RunCommand implements Callable<Integer> {
                 Executors.newScheduledThreadPool(4),
                 () -> Optional.ofNullable(running).ifPresent(Daemon::passSoon));
         CompletableFuture<Void> watching = CompletableFuture.runAsync(watches::start, Wiring.THREADS);
-        Observer observer = wiring.observer(options.settings(Settings.Task.SYNC, false, Wiring.IDENTITY));
+        Observer observer = wiring.observer(
+                options.settings(Settings.Task.SYNC, false, Wiring.IDENTITY).withSurge(pace.surge));
         Lease lease = leaseName == null ? null : new Lease(wiring.api, leaseName, Wiring.IDENTITY);
         Reconciler reconciler = dryRun
                 ? new DryRun(observer)

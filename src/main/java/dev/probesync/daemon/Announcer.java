@@ -136,7 +136,9 @@ public final class Announcer {
     }
 
     private void finding(Finding finding, boolean first) {
-        boolean bad = finding.state() == State.BLOCKED || finding.reason() == Reason.WRITE_FAILED;
+        boolean bad = finding.state() == State.BLOCKED
+                || finding.reason() == Reason.WRITE_FAILED
+                || finding.reason() == Reason.ROLLOUT_STALLED;
         boolean blind = finding.facts().blind() && finding.state() == State.IN_SYNC;
         // A thousand lines that all is well, or that one list failed, would hide the ones that matter.
         Level level = bad || blind

@@ -82,7 +82,7 @@ final class Pods {
                         ? "pod"
                         : hash.startsWith(owner.name()) ? hash : owner.name() + (hash.isEmpty() ? "" : "-" + hash))
                 + "@" + HexFormat.of().toHexDigits(probes.hashCode());
-        return new Pod(meta, labels, ip, readySince, shared(owner), shared(revision), containers);
+        return new Pod(meta, labels, ip, !running, readySince, shared(owner), shared(revision), containers);
     }
 
     /** A workload's template, standing in for its pods. */
@@ -93,6 +93,7 @@ final class Pods {
                 own,
                 Json.strings(template.path("metadata").path("labels")),
                 "",
+                false,
                 Instant.EPOCH,
                 owner,
                 owner.toString(),
@@ -128,7 +129,11 @@ final class Pods {
                 || onTrial(spec.path("strategy"), status)
                 || !status.path("pauseConditions").isEmpty()
                 || Json.text(status, "abort").equals("true");
-        return new Workload(containers(spec.path("template").path("spec")), held);
+        return new Workload(
+                containers(spec.path("template").path("spec")),
+                held,
+                Json.integer(spec, "replicas", 1),
+                Json.text(spec.path("strategy").path("rollingUpdate"), "maxSurge"));
     }
 
     /** Whether an Argo Rollout's newest revision is a canary or a preview that has yet to be promoted. */

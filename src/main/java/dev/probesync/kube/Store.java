@@ -238,7 +238,7 @@ public final class Store implements Cluster {
 
     private Stream<Ref> affectedBy(Resource object) {
         if (object instanceof Pod pod) {
-            return !pod.ip().isEmpty() ? servicesOf(pod).stream().map(Resource::ref) : Stream.empty();
+            return !pod.terminating() ? servicesOf(pod).stream().map(Resource::ref) : Stream.empty();
         } else if (object instanceof Service || object instanceof Ledger) {
             return Stream.of(object.ref());
         } else if (object instanceof BackendConfig) {

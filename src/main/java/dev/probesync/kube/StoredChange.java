@@ -65,7 +65,8 @@ public record StoredChange(
                         hold.equals("REFUSED")
                                 ? setback(to, Setback.Cause.REFUSED)
                                 : from.equals(to) ? earlier(from) : Entry.of(to))
-                .with(new CheckHistory.Seen(live, requireNonNullElse(progress.liveAt, progress.at), live, false))
+                .with(new CheckHistory.Seen(
+                        live, requireNonNullElse(progress.liveAt, progress.at), live, false, List.of()))
                 .with(new CheckHistory.LastWrite(
                         from,
                         to,

@@ -14,6 +14,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A check's history as it is stored. These names are the format, and the model's may change without touching it. */
@@ -40,7 +41,10 @@ public record StoredCheck(
         Pinned pin,
 
         @JsonPropertyDescription("When others took a write back.")
-        List<Instant> revertedAt) {
+        List<Instant> revertedAt,
+
+        @JsonPropertyDescription("The Deployment whose maxSurge was raised, and what it was before.") @Nullable
+        Surged surge) {
     public record Spec(
             String type,
             @Nullable Integer port,
@@ -111,7 +115,12 @@ public record StoredCheck(
 
     public record Failed(String why, String revisions, Instant at, int count, String message) {}
 
-    public record Seen(Spec check, Instant since, Spec declared, boolean fromConfig) {}
+    public record Seen(
+            Spec check,
+            Instant since,
+            Spec declared,
+            boolean fromConfig,
+            @Nullable List<Spec> overtaken) {}
 
     public record Written(
             Spec from,
@@ -123,6 +132,9 @@ public record StoredCheck(
             Map<String, Integer> healthy) {}
 
     public record Pinned(Spec check, String probe, String why) {}
+
+    public record Surged(
+            String deployment, String maxSurge, String revision, Instant at, int attempts, boolean active) {}
 
     /** The stored word for each constant. */
     private record Words<T>(Map<String, T> values) {
@@ -168,7 +180,14 @@ public record StoredCheck(
                 history.incarnation(),
                 Spec.of(history.shadow()),
                 history.entries().stream().map(Remembered::of).toList(),
-                new Seen(Spec.of(seen.live()), seen.since(), Spec.of(seen.declared()), seen.fromConfig()),
+                new Seen(
+                        Spec.of(seen.live()),
+                        seen.since(),
+                        Spec.of(seen.declared()),
+                        seen.fromConfig(),
+                        seen.overtaken().isEmpty()
+                                ? null
+                                : seen.overtaken().stream().map(Spec::of).toList()),
                 history.write()
                         .map(w -> new Written(
                                 Spec.of(w.from()),
@@ -182,7 +201,11 @@ public record StoredCheck(
                 history.pin()
                         .map(p -> new Pinned(Spec.of(p.check()), p.probe(), PIN.word(p.cause())))
                         .orElse(null),
-                history.revertedAt());
+                history.revertedAt(),
+                history.surge()
+                        .map(s -> new Surged(
+                                s.deployment(), s.maxSurge(), s.revision(), s.at(), s.attempts(), s.active()))
+                        .orElse(null));
     }
 
     CheckHistory model() {
@@ -191,7 +214,15 @@ public record StoredCheck(
                 incarnation,
                 shadow.model(),
                 history.stream().map(Remembered::model).toList(),
-                new CheckHistory.Seen(seen.check.model(), seen.since, seen.declared.model(), seen.fromConfig),
+                new CheckHistory.Seen(
+                        seen.check.model(),
+                        seen.since,
+                        seen.declared.model(),
+                        seen.fromConfig,
+                        Stream.ofNullable(seen.overtaken)
+                                .flatMap(List::stream)
+                                .map(Spec::model)
+                                .toList()),
                 Optional.ofNullable(write)
                         .map(w -> new CheckHistory.LastWrite(
                                 w.from.model(),
@@ -202,6 +233,9 @@ public record StoredCheck(
                                 w.at,
                                 w.healthy)),
                 Optional.ofNullable(pin).map(p -> new CheckHistory.Pin(p.check.model(), p.probe, PIN.value(p.why))),
-                revertedAt);
+                revertedAt,
+                Optional.ofNullable(surge)
+                        .map(s -> new CheckHistory.Surge(
+                                s.deployment, s.maxSurge, s.revision, s.at, s.attempts, s.active)));
     }
 }

@@ -40,6 +40,18 @@ public final class Writer {
             config(apply, dryRun);
         } else if (write instanceof Write.ApplyHealthCheckPolicy apply) {
             policy(apply, dryRun);
+        } else if (write instanceof Write.PatchDeployment patch) {
+            ObjectNode body = Json.object();
+            body.putObject("spec")
+                    .putObject("strategy")
+                    .putObject("rollingUpdate")
+                    .set(
+                            "maxSurge",
+                            Json.tree(
+                                    patch.maxSurge().endsWith("%")
+                                            ? patch.maxSurge()
+                                            : Integer.valueOf(patch.maxSurge())));
+            api.write(Api.Verb.MERGE, Kind.DEPLOYMENT, patch.ref(), body, dryRun);
         } else if (write instanceof Write.DeleteBackendConfig delete) {
             requireUnnamed(delete.config().ref());
             delete(Kind.BACKEND_CONFIG, delete.config(), dryRun);

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -112,6 +113,19 @@ public record Backend(
             }
         }
         return null;
+    }
+
+    public Backend withPods(Predicate<Pod> which) {
+        return new Backend(
+                service,
+                port,
+                balancer,
+                frontends,
+                neg,
+                pods.stream().filter(which).toList(),
+                backendService,
+                healthCheck,
+                hint);
     }
 
     public Backend with(@Nullable BackendService otherService, @Nullable HealthCheck otherCheck, Health otherHint) {

@@ -27,7 +27,8 @@ public record CheckHistory(
         Seen seen,
         Optional<LastWrite> write,
         Optional<Pin> pin,
-        List<Instant> revertedAt) {
+        List<Instant> revertedAt,
+        Optional<Surge> surge) {
     private static final int MOST_ENTRIES = 8;
 
     /**
@@ -79,8 +80,13 @@ public record CheckHistory(
         }
     }
 
-    /** The live check and since when, what it was declared to become, and whether a BackendConfig had set it. */
-    public record Seen(Check live, Instant since, Check declared, boolean fromConfig) {}
+    /**
+     * The live check and since when, and what it was declared to become.
+     *
+     * @param fromConfig whether a BackendConfig had set it
+     * @param overtaken what an object declared a moment ago; a slow GKE may have read it, and apply it yet
+     */
+    public record Seen(Check live, Instant since, Check declared, boolean fromConfig, List<Check> overtaken) {}
 
     /**
      * The last write. It is the lock between processes, the count of changes under way, and what {@code undo} reverses.
@@ -137,6 +143,18 @@ public record CheckHistory(
         }
     }
 
+    /**
+     * A Deployment whose {@code maxSurge} was raised for the rollout of a revision.
+     *
+     * @param maxSurge what it was before
+     * @param active whether it has yet to be put back
+     */
+    public record Surge(String deployment, String maxSurge, String revision, Instant at, int attempts, boolean active) {
+        public Surge with(int otherAttempts, boolean stillActive) {
+            return new Surge(deployment, maxSurge, revision, at, otherAttempts, stillActive);
+        }
+    }
+
     /** For a check of which nothing is on record. Nobody knows since when it is live, so that counts as long ago. */
     public static CheckHistory first(String id, String incarnation, Check shadow, Check live, Check declared) {
         return new CheckHistory(
@@ -144,15 +162,20 @@ public record CheckHistory(
                 incarnation,
                 shadow,
                 List.of(Entry.of(shadow)),
-                new Seen(live, Instant.EPOCH, declared, false),
+                new Seen(live, Instant.EPOCH, declared, false, List.of()),
                 Optional.empty(),
                 Optional.empty(),
-                List.of());
+                List.of(),
+                Optional.empty());
     }
 
     /** A check that probesync never changed needs no record. */
     public boolean worthKeeping() {
-        return write.isPresent() || pin.isPresent() || !revertedAt.isEmpty() || !shadow.equals(seen.declared());
+        return write.isPresent()
+                || pin.isPresent()
+                || surge.isPresent()
+                || !revertedAt.isEmpty()
+                || !shadow.equals(seen.declared());
     }
 
     public Entry entry(Check check) {
@@ -189,27 +212,32 @@ public record CheckHistory(
     }
 
     public CheckHistory withEntries(List<Entry> other) {
-        return new CheckHistory(id, incarnation, shadow, List.copyOf(other), seen, write, pin, revertedAt);
+        return new CheckHistory(id, incarnation, shadow, List.copyOf(other), seen, write, pin, revertedAt, surge);
     }
 
     public CheckHistory withShadow(Check other) {
-        return new CheckHistory(id, incarnation, other, entries, seen, write, pin, revertedAt).with(entry(other));
+        return new CheckHistory(id, incarnation, other, entries, seen, write, pin, revertedAt, surge)
+                .with(entry(other));
     }
 
     public CheckHistory with(Seen other) {
-        return new CheckHistory(id, incarnation, shadow, entries, other, write, pin, revertedAt);
+        return new CheckHistory(id, incarnation, shadow, entries, other, write, pin, revertedAt, surge);
     }
 
     public CheckHistory with(LastWrite other) {
-        return new CheckHistory(id, incarnation, shadow, entries, seen, Optional.of(other), pin, revertedAt);
+        return new CheckHistory(id, incarnation, shadow, entries, seen, Optional.of(other), pin, revertedAt, surge);
     }
 
     public CheckHistory withPin(Optional<Pin> other) {
-        return new CheckHistory(id, incarnation, shadow, entries, seen, write, other, revertedAt);
+        return new CheckHistory(id, incarnation, shadow, entries, seen, write, other, revertedAt, surge);
     }
 
     public CheckHistory withReverts(List<Instant> other) {
-        return new CheckHistory(id, incarnation, shadow, entries, seen, write, pin, List.copyOf(other));
+        return new CheckHistory(id, incarnation, shadow, entries, seen, write, pin, List.copyOf(other), surge);
+    }
+
+    public CheckHistory withSurge(Optional<Surge> other) {
+        return new CheckHistory(id, incarnation, shadow, entries, seen, write, pin, revertedAt, other);
     }
 
     public boolean atRisk() {

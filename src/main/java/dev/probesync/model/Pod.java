@@ -17,6 +17,7 @@ public record Pod(
         Meta meta,
         Map<String, String> labels,
         String ip,
+        boolean terminating,
         @Nullable Instant readySince,
         Owner owner,
         String revision,
@@ -37,7 +38,7 @@ public record Pod(
 
     /** A pod like this one, with the containers of a template. */
     public Pod running(List<Container> template) {
-        return new Pod(meta, labels, "", null, owner, "", template);
+        return new Pod(meta, labels, "", false, null, owner, "", template);
     }
 
     public boolean meshed() {

@@ -50,6 +50,14 @@ public sealed interface Write {
         }
     }
 
+    /** Sets {@code maxSurge} of a Deployment's rolling update, and nothing else. */
+    record PatchDeployment(Ref ref, String maxSurge) implements Write {
+        @Override
+        public String target() {
+            return ref.name();
+        }
+    }
+
     record DeleteBackendConfig(Meta config) implements Write {
         @Override
         public String target() {

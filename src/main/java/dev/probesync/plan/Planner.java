@@ -28,6 +28,7 @@ import dev.probesync.plan.describe.Describer;
 import dev.probesync.plan.describe.Description;
 import dev.probesync.plan.describe.FailureDiagnosis;
 import dev.probesync.plan.describe.ProvisioningDiagnosis;
+import dev.probesync.plan.describe.RolloutDiagnosis;
 import dev.probesync.plan.desired.DesiredCheck;
 import dev.probesync.plan.desired.ProbeTranslator;
 import dev.probesync.plan.lint.DeadEnds;
@@ -39,11 +40,13 @@ import dev.probesync.plan.resolve.ConfigObjects;
 import dev.probesync.plan.resolve.Frontends;
 import dev.probesync.plan.resolve.GkeDefaults;
 import dev.probesync.plan.select.BackendState;
+import dev.probesync.plan.select.Bridges;
 import dev.probesync.plan.select.Decision;
 import dev.probesync.plan.select.Gate;
 import dev.probesync.plan.select.Learning;
 import dev.probesync.plan.select.Rule;
 import dev.probesync.plan.select.Selection;
+import dev.probesync.plan.select.Surging;
 import dev.probesync.plan.select.Survey;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -91,6 +94,10 @@ public final class Planner {
         planner.backends.stream()
                 .filter(backend -> backend.healthCheck() == null)
                 .forEach(backend -> planner.provision(backend, stored));
+        stored.stream()
+                .filter(record -> surveys.stream()
+                        .noneMatch(survey -> survey.state().history().id().equals(record.id())))
+                .forEach(record -> planner.endSurge(evidence, service, record));
         if (tidy) {
             Orphans.of(snapshot, service, planner.backends).forEach(orphan -> planner.remove(service, orphan));
         }
@@ -119,7 +126,12 @@ public final class Planner {
         Next next = state.managed()
                 ? state.delivery().next(target)
                 : state.delivery().urgent(Optional.of(target)).orElse(Next.DONE);
-        Survey survey = gate.survey().with(settled(state, decision, next));
+        Surging.Progress surging = Surging.next(state, decision.awaitsPods());
+        // The check's own write comes first, and a surge is recorded only with its write.
+        Optional<Write.PatchDeployment> surge =
+                surging.write().filter(write -> next.writes().isEmpty());
+        CheckHistory history = settled(state, decision);
+        Survey survey = gate.survey().with(surging.write().isEmpty() ? history.withSurge(surging.surge()) : history);
         if (survey.state().history().worthKeeping()) {
             records.put(state.history().id(), survey.state().history());
         }
@@ -128,21 +140,35 @@ public final class Planner {
                 .write()
                 .filter(w -> claimed(w) && next.action() != Next.Action.RECREATE && next.action() != Next.Action.TOUCH);
         Description description = claim.map(w -> Describer.otherWriter(w.to()))
+                .or(() -> surge.map(RolloutDiagnosis::surge))
                 .orElseGet(() -> new Describer(survey, decision, next).describe());
         Finding finding = finding(
                 state.backend(),
                 recheck(survey, target, next).map(description::again).orElse(description),
-                claim.isPresent() ? List.of() : next.allWrites(),
+                claim.isPresent() ? List.of() : surge.<List<Write>>map(List::of).orElse(next.allWrites()),
                 facts(state, decision));
         if (!finding.writes().isEmpty()) {
-            steps.add(step(gate, survey, decision, next, finding));
+            steps.add(
+                    surge.isPresent()
+                            ? new Step(
+                                    finding,
+                                    finding.writes(),
+                                    Optional.empty(),
+                                    List.of(history.withSurge(surging.surge())),
+                                    false)
+                            : step(gate, survey, decision, next, finding));
         }
     }
 
     /** Compute has no watch. */
     private static Optional<Duration> recheck(Survey survey, Check target, Next next) {
         BackendState state = survey.state();
-        if (next.action() == Next.Action.AWAIT_DELETION
+        // No event tells of a pod that begins to answer before it is ready.
+        if (!Bridges.warmingUp(state).isEmpty() || Bridges.exposed(state)) {
+            return Optional.of(Duration.ofSeconds(1));
+        }
+        if (state.history().surge().filter(CheckHistory.Surge::active).isPresent()
+                || next.action() == Next.Action.AWAIT_DELETION
                 || (next.action() == Next.Action.WAIT && !target.equals(state.declared()))) {
             return Optional.of(Duration.ofSeconds(FOLLOW_SECONDS));
         }
@@ -160,7 +186,7 @@ public final class Planner {
     }
 
     /** The history with what the decision itself settles: an undo's pin, and a write that never landed and is no longer wanted. */
-    private CheckHistory settled(BackendState state, Decision decision, Next next) {
+    private CheckHistory settled(BackendState state, Decision decision) {
         CheckHistory history = state.history();
         if (snapshot.settings().task() == Settings.Task.UNDO && decision.basis() == Decision.Basis.PIN) {
             String probe = state.desired().map(DesiredCheck::key).orElse("");
@@ -169,7 +195,7 @@ public final class Planner {
         }
         return history.write()
                 .filter(w -> w.phase() == Phase.WRITING
-                        && next.action() == Next.Action.DONE
+                        && !w.to().equals(decision.target())
                         && !snapshot.within(w.at(), CLAIM))
                 .map(w -> history.with(w.in(Phase.REVERTED)))
                 .orElse(history);
@@ -286,11 +312,23 @@ public final class Planner {
         return finding;
     }
 
+    /** The strategy goes back even if the backend has gone meanwhile. */
+    private void endSurge(Evidence evidence, Ref service, CheckHistory record) {
+        Surging.end(snapshot, evidence, service, record.surge(), false).write().ifPresent(write -> {
+            records.put(record.id(), record);
+            withoutBackend(service, RolloutDiagnosis.surge(write).diagnosis(), write);
+        });
+    }
+
     private void remove(Ref service, Orphans.Orphan orphan) {
         Diagnosis why = DeliveryDiagnosis.orphaned(
                 orphan.object().getClass().getSimpleName(), orphan.object().name());
+        withoutBackend(service, why, orphan.write());
+    }
+
+    private void withoutBackend(Ref service, Diagnosis why, Write write) {
         Finding finding = new Finding(
-                service, null, List.of(), null, State.DRIFTED, why, List.of(orphan.write()), Finding.Facts.NONE, null);
+                service, null, List.of(), null, State.DRIFTED, why, List.of(write), Finding.Facts.NONE, null);
         findings.add(finding);
         steps.add(new Step(finding, finding.writes(), Optional.empty(), List.of(), false));
     }

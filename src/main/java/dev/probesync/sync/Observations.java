@@ -54,6 +54,7 @@ final class Observations implements Evidence {
     /** From now on, what is asked may lead to a write. */
     void beThorough() {
         thorough = true;
+        workloads.clear();
     }
 
     @Override
@@ -136,6 +137,16 @@ final class Observations implements Evidence {
     @Override
     public Optional<Instant> lastFailure(Check check, Pod pod) {
         return cache.lastFailure(check, pod);
+    }
+
+    @Override
+    public void compared(Check check, String revision, boolean agreed) {
+        cache.compared(service, check, revision, agreed, observer.now());
+    }
+
+    @Override
+    public boolean faithful(Check check, String revision) {
+        return cache.faithful(service, check, revision);
     }
 
     @Override

@@ -29,6 +29,9 @@ public final class Repair {
             Reason.THROTTLED,
             Reason.OTHER_WRITER,
             Reason.CONFIRMING,
+            Reason.STARTING,
+            Reason.BRIDGING,
+            Reason.SURGING,
             Reason.WAITING_FOR_GKE,
             Reason.WRITE_FAILED,
             Reason.READ_FAILED,
@@ -167,7 +170,7 @@ public final class Repair {
 
         private boolean awaited(Finding finding) {
             boolean ours = !done.isEmpty()
-                    && (finding.reason() == Reason.NOT_PROVISIONED || finding.reason() == Reason.STARTING);
+                    && (finding.reason() == Reason.NOT_PROVISIONED || finding.reason() == Reason.ROLLOUT_IN_PROGRESS);
             return (ours || UNDER_WAY.contains(finding.reason()))
                     && !finding.state().settled();
         }

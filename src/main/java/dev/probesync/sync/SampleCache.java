@@ -17,9 +17,10 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 
-/** What this process has seen lately. Nothing in here ever authorises a write, and a restart loses only time. */
+/** What this process has seen lately. No write rests on this alone, and a restart loses only time. */
 final class SampleCache {
     private static final Duration SAMPLE_LIFE = Duration.ofMinutes(5);
+    private static final Duration COMPARISON_LIFE = Duration.ofHours(6);
     private static final Duration FAILURE_LIFE = Duration.ofMinutes(11);
 
     /** A burst of pod events shares one read. */
@@ -34,10 +35,15 @@ final class SampleCache {
 
     private record Failed(Ref pod, String ip, Check check) {}
 
+    private record Compared(Ref service, Check check, String revision) {}
+
+    private record Comparison(boolean agreed, Instant at) {}
+
     private record Reading(EndpointHealth health, Instant at, Map<String, Instant> unhealthySince) {}
 
     private final Map<Asked, Sample> samples = new ConcurrentHashMap<>();
     private final Map<Failed, Instant> failures = new ConcurrentHashMap<>();
+    private final Map<Compared, Comparison> comparisons = new ConcurrentHashMap<>();
     private final Map<ComputeId, Reading> readings = new ConcurrentHashMap<>();
 
     /** An Ingress reports an outage by itself, so its backends need fewer reads than a Gateway's. */
@@ -101,6 +107,19 @@ final class SampleCache {
         return Optional.ofNullable(failures.get(new Failed(pod.ref(), pod.ip(), check)));
     }
 
+    void compared(Ref service, Check check, String revision, boolean agreed, Instant now) {
+        comparisons.merge(
+                new Compared(service, check, revision),
+                new Comparison(agreed, now),
+                (last, next) -> new Comparison(last.agreed() && agreed, now));
+    }
+
+    boolean faithful(Ref service, Check check, String revision) {
+        return Optional.ofNullable(comparisons.get(new Compared(service, check, revision)))
+                .filter(Comparison::agreed)
+                .isPresent();
+    }
+
     void remember(ComputeId id, EndpointHealth health, Instant now) {
         readings.compute(id, (key, last) -> {
             Map<String, Instant> before =
@@ -142,6 +161,7 @@ final class SampleCache {
     void prune(Instant now, Predicate<ComputeId> exists) {
         samples.values().removeIf(sample -> sample.until().isBefore(now));
         failures.values().removeIf(at -> at.plus(FAILURE_LIFE).isBefore(now));
+        comparisons.values().removeIf(last -> last.at().plus(COMPARISON_LIFE).isBefore(now));
         readings.keySet().removeIf(exists.negate());
         reported.retain(exists);
         unreported.retain(exists);

@@ -125,7 +125,15 @@ class LivenessIT {
                 mirror,
                 new Observer.Live(mirror, new Ledgers(mirror, new Journal(folder, "cluster")), inventory, false, false),
                 Asker.nobody(Evidence.Vantage.NONE),
-                new Settings(Settings.Task.SYNC, Settings.Mode.AUTO, false, false, false, "me", Settings.PROBER_DELAY),
+                new Settings(
+                        Settings.Task.SYNC,
+                        Settings.Mode.AUTO,
+                        false,
+                        false,
+                        false,
+                        "me",
+                        Settings.PROBER_DELAY,
+                        false),
                 InstantSource.system());
     }
 }

@@ -62,6 +62,7 @@ final class Agent {
     Evidence.Vantage vantage = Evidence.Vantage.DIRECT;
     boolean allowUnverified;
     boolean onlyFailing;
+    boolean surge;
     int mostChanges = 10;
     BooleanSupplier leader = () -> true;
 
@@ -194,7 +195,14 @@ final class Agent {
                     live,
                     new Asker(vantage, Agent.this::ask, Runnable::run),
                     new Settings(
-                            task, mode, onlyFailing, allowUnverified, force, name + processes++, Settings.PROBER_DELAY),
+                            task,
+                            mode,
+                            onlyFailing,
+                            allowUnverified,
+                            force,
+                            name + processes++,
+                            Settings.PROBER_DELAY,
+                            surge),
                     gke.timeline());
         }
 
@@ -242,7 +250,7 @@ final class Agent {
             Daemon daemon = new Daemon(
                     observer,
                     noting,
-                    new Announcer(observer, METRICS, null),
+                    new Announcer(observer, METRICS, new Writer(mirror)),
                     METRICS,
                     Duration.ofMinutes(1),
                     new Daemon.Threads(task -> task.run(), task -> after(Duration.ofMillis(20), task), timer, timer));

@@ -444,7 +444,22 @@ class BackendConfigsTest extends World {
     }
 
     @Test
+    void aPathThatAStalledGkeDoesNotApplyIsPatchedIn() {
+        Site site = moved();
+        gke.ingress().stall();
+
+        Duration took = site.probe("/health/next", 9000)
+                .answers("8080/=>404 9000/health/next")
+                .rollOut()
+                .awaitRollout();
+
+        assertThat(took).isLessThan(Duration.ofMinutes(2));
+        assertThat(writes).containsExactly("BackendConfig " + GENERATED, "patch");
+    }
+
+    @Test
     void aChangeThatGkeHasYetToApplyIsPulledBackWhenTheProbeReturns() {
+        agent.mode = Settings.Mode.BACKENDCONFIG;
         Site site = moved();
         gke.ingress().stall();
         site.probe("/health/next", 9000).answers("8080/=>404 9000/health/next").rollOut();

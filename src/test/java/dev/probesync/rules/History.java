@@ -47,7 +47,7 @@ final class History {
             tell(random.nextInt(4) == 0 ? disturb() : tenant.act());
         }
         calmDown();
-        referee.requireNoDanglingName();
+        referee.requireNothingLeftOver();
         int written = referee.writes.size() + referee.statusWrites;
         gke.advance(Duration.ofMinutes(11));
         referee.require(
@@ -77,9 +77,11 @@ final class History {
                 Settings.Mode.BACKENDCONFIG,
                 Settings.Mode.COMPUTE);
         person.mode = agent.mode;
+        agent.surge = random.nextInt(4) == 0;
+        referee.surge = agent.surge;
         int late = pick(0, 0, 20, 70);
         gke.health().probersLate(Duration.ofSeconds(late));
-        tell(flags + " " + agent.mode + " " + tenant + ", probers " + late + " s late");
+        tell(flags + " " + agent.mode + (agent.surge ? " --surge " : " ") + tenant + ", probers " + late + " s late");
         referee.mode = agent.mode;
         tenant.site.deploy();
         addTwinInAnotherCluster();

@@ -52,8 +52,11 @@ final class MemoryApi implements Api {
 
     @Override
     public JsonNode write(Verb verb, Kind kind, Ref ref, JsonNode body, boolean dryRun) {
-        hooks.call(verb + " " + kind.kind());
         Key key = key(kind, ref);
+        if (kind == Kind.EVENT) {
+            return perform(verb, key, (ObjectNode) body, false);
+        }
+        hooks.call(verb + " " + kind.kind());
         Supplier<JsonNode> write = () -> perform(verb, key, (ObjectNode) body, dryRun);
         return dryRun ? write.get() : hooks.kubernetesWrite(key, body, write);
     }

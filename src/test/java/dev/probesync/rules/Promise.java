@@ -4,14 +4,19 @@ import static dev.probesync.sim.base.Json.num;
 
 import dev.probesync.plan.observe.Settings;
 import dev.probesync.sim.Gke;
+import dev.probesync.sim.base.Json;
 import dev.probesync.sim.compute.Ref;
 import dev.probesync.sim.health.Health;
 import java.time.Duration;
+import java.time.Instant;
+import java.time.OffsetDateTime;
 import java.util.ArrayDeque;
 import java.util.Collections;
 import java.util.Deque;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -44,6 +49,10 @@ final class Promise {
 
     private Aim shadow;
     private Aim unseenEdit;
+    /** Paths that an object declared a moment ago. GKE might be the one to have set them. */
+    private final Map<String, Instant> overtaken = new HashMap<>();
+
+    private String lastRead = "";
     private Aim declared;
     private Aim written;
     private int reverts;
@@ -102,20 +111,34 @@ final class Promise {
         unseenEdit = tenant.frontend == Tenant.Frontend.GATEWAY ? null : new Aim(Aim.SERVING, path);
     }
 
-    /** An edit that was overwritten before anyone could read it is in nobody's shadow. */
+    /** An edit counts if it leaves a trace: it is there to be read, and is not what the check said or was to say anyway. */
     void checkWasRead(Truth truth) {
-        if (unseenEdit != null && truth.live(backend).path().equals(unseenEdit.path())) {
+        String path = truth.live(backend).path();
+        // What GKE would have inferred instead of the object's path shows only in the pods that it had then.
+        if (lastRead.isEmpty() && truth.objectSetsPath()) {
+            shadow(truth.inferred(OffsetDateTime.parse(
+                            Json.text(gke.compute().get(backend.sibling(Ref.CHECKS)), "creationTimestamp"))
+                    .toInstant()));
+        }
+        boolean expected = path.equals(lastRead)
+                || referee.recently(overtaken.getOrDefault(path, Instant.EPOCH), CLEAN.multipliedBy(2))
+                || (truth.objectSetsPath()
+                        && path.equals(truth.declared(backend).path()));
+        if (unseenEdit != null && path.equals(unseenEdit.path()) && !expected) {
             shadow(unseenEdit);
         }
         unseenEdit = null;
+        lastRead = path;
     }
 
-    boolean awaitsRead() {
-        return unseenEdit != null;
+    void patched() {
+        unseenEdit = null;
     }
 
     void pinned(Truth truth) {
-        pinnedUnder = new HashSet<>(truth.probes());
+        pinnedUnder = pinnedUnder == null ? new HashSet<>() : pinnedUnder;
+        pinnedUnder.addAll(truth.probes());
+        pinnedUnder.add(truth.declared(backend));
         pinnedUnder.add(new Aim(tenant.revision().port(), tenant.revision().path()));
     }
 
@@ -134,6 +157,7 @@ final class Promise {
             require(misled, "WORSE", "it is sent from " + from + " to " + to + "; the shadow is " + shadow);
             require(truth.good(from) == 0 || !misledBy.contains(to), "AGAIN", "pods mislead a second time about " + to);
         }
+        noteOvertaken(truth, from);
         declared = to;
         written = to;
         known.remove(to);
@@ -290,6 +314,12 @@ final class Promise {
         return allowed
                 && !truth.misleads(aim)
                 && !discredited.contains(aim)
+                // In a rollout, a check that is nobody's probe may be written only once it has been seen to be
+                // faithful.
+                && (down
+                        || !truth.rollingOut()
+                        || aim.equals(shadow)
+                        || truth.probes().contains(aim))
                 && truth.serving(aim).containsAll(truth.serving(declared))
                 && (truth.good(shadow) == 0 || (truth.bad(aim) <= truth.bad(shadow) && !closesOldPort))
                 && (down || !referee.recently(tenant.lastSilentChange, CLEAN));
@@ -313,6 +343,12 @@ final class Promise {
         return pinnedUnder != null || (referee.mode == Settings.Mode.BACKENDCONFIG && truth.annotatedByUser());
     }
 
+    private void noteOvertaken(Truth truth, Aim aim) {
+        if (truth.objectSetsPath() || !aim.path().equals(lastRead)) {
+            overtaken.put(aim.path(), gke.timeline().instant());
+        }
+    }
+
     private void noteDiscredit(Truth truth, Aim live) {
         if (truth.misleads(live) || truth.bad(live) > truth.bad(shadow)) {
             discredited.add(live);
@@ -325,6 +361,9 @@ final class Promise {
             if (++reverts >= MOST_REVERTS) {
                 contestedUnder = new HashSet<>(truth.probes());
             }
+        }
+        if (declared != null && !declared.equals(nowDeclared)) {
+            noteOvertaken(truth, declared);
         }
         declared = nowDeclared;
         pinnedUnder = unlessProbeChanged(truth, pinnedUnder);

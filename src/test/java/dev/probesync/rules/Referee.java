@@ -4,9 +4,9 @@ import static dev.probesync.sim.base.Json.at;
 import static dev.probesync.sim.base.Json.text;
 
 import dev.probesync.model.Failure;
-import dev.probesync.model.State;
 import dev.probesync.plan.observe.Settings;
 import dev.probesync.sim.Gke;
+import dev.probesync.sim.base.Json;
 import dev.probesync.sim.compute.Checks;
 import dev.probesync.sim.compute.Compute.Author;
 import dev.probesync.sim.compute.Ref;
@@ -48,6 +48,7 @@ final class Referee extends Hooks {
     BooleanSupplier flaky = () -> false;
     Instant lastPodChange = Instant.EPOCH;
     Settings.Mode mode;
+    boolean surge;
 
     private final Gke gke;
     private final Tenant tenant;
@@ -75,7 +76,7 @@ final class Referee extends Hooks {
     void start() {
         tenant.site.backends(80).forEach(backend -> inferred.put(backend, truth().live(backend)));
         gke.store().listen(change -> {
-            if (!change.key().kind().name().equals("HealthCheckSync")) {
+            if (!change.key().kind().name().equals("HealthCheckSync") && !change.is(Kind.EVENT)) {
                 forget();
                 lastPodChange = change.is(Kind.POD) ? now() : lastPodChange;
                 lastOthersWrite = agentWriting || change.is(Kind.POD) ? lastOthersWrite : now();
@@ -92,7 +93,7 @@ final class Referee extends Hooks {
             return;
         }
         if (write.before() == null) {
-            inferred.put(backend, truth().inferred());
+            inferred.put(backend, truth().inferred(now()));
             tenant.lastSilentChange = now();
         } else if (write.after() == null) {
             promises.remove(backend);
@@ -101,6 +102,8 @@ final class Referee extends Hooks {
                 && !text(write.after(), "description").contains("BackendConfig")) {
             // GKE's reset of a check whose BackendConfig the user has taken away.
             tenant.lastSilentChange = now();
+        } else if (write.author() == Author.AGENT && promises.containsKey(backend)) {
+            promises.get(backend).patched();
         } else if (write.author() == Author.PERSON && promises.containsKey(backend)) {
             lastOthersWrite = now();
             promises.get(backend).editedByHand(text(Checks.block(write.after()), "requestPath"));
@@ -179,7 +182,8 @@ final class Referee extends Hooks {
     @Override
     void synced(Outcome outcome) {
         String said = outcome.findings().stream()
-                .map(f -> f.reason() + (f.state() == State.BLOCKED ? "!" : ""))
+                .map(f -> f.reason()
+                        + (Boolean.getBoolean("verbose") ? " " + f.diagnosis().cause() : ""))
                 .toList()
                 .toString();
         if (!said.equals(lastSaid)) {
@@ -200,7 +204,7 @@ final class Referee extends Hooks {
             throw e;
         }
         if (name.equals("healthChecks.list") || name.equals("healthChecks.get")) {
-            promises().values().stream().filter(Promise::awaitsRead).forEach(promise -> promise.checkWasRead(truth()));
+            promises().values().forEach(promise -> promise.checkWasRead(truth()));
         }
         if (race != null && name.matches("healthChecks.patch|APPLY .*")) {
             Runnable change = race;
@@ -228,7 +232,7 @@ final class Referee extends Hooks {
         if (key.kind().name().equals("HealthCheckSync")) {
             return lossy(super.kubernetesWrite(key, body, write));
         }
-        require(mode != Settings.Mode.COMPUTE, "MODE", "wrote " + key);
+        require(key.kind().equals(Kind.DEPLOYMENT) ? surge : mode != Settings.Mode.COMPUTE, "MODE", "wrote " + key);
         JsonNode before = gke.store().get(key);
         Supplier<JsonNode> sabotaged = sabotaged(key, before, body, write);
         JsonNode result = judged(
@@ -309,6 +313,15 @@ final class Referee extends Hooks {
     }
 
     private void requireUsersFields(Key key, JsonNode before, JsonNode after) {
+        if (key.kind().equals(Kind.DEPLOYMENT)) {
+            JsonNode withoutSurge =
+                    Json.yaml("strategy: {rollingUpdate: {maxSurge: null}}").get(0);
+            require(
+                    Json.merged(before.get("spec"), withoutSurge).equals(Json.merged(after.get("spec"), withoutSurge)),
+                    "USERS_FIELDS",
+                    "changed " + key);
+            return;
+        }
         if (!key.kind().equals(Kind.SERVICE)) {
             require(key.name().startsWith("probesync-"), "USERS_FIELDS", "wrote " + key);
             return;
@@ -332,7 +345,13 @@ final class Referee extends Hooks {
                 "hid the beta annotation of " + key);
     }
 
-    void requireNoDanglingName() {
+    void requireNothingLeftOver() {
+        require(
+                !at(gke.store().get(tenant.site.workload().key()), "spec", "strategy")
+                        .toString()
+                        .contains("100%"),
+                "SURGE",
+                "maxSurge was not put back");
         require(!truth().dangles(), "DANGLING", tenant.name + " ends with a dangling name");
     }
 }

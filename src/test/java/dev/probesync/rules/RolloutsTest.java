@@ -68,16 +68,18 @@ class RolloutsTest extends World {
     }
 
     @Test
-    void belowHalfItWaitsAndOffersTheQuickWaysAndForceIsOne() {
+    void belowHalfItWaitsAndOffersTheSurgeAndTheDaemonKeepsToAForcedSwitch() {
         Site site = renaming(gke, 10, w -> w.rolling(1, 0));
         site.rollOut();
         minutes(1);
-        assertThat(expect(site, "Pending RolloutInProgress").diagnosis().message())
-                .contains("serve both paths", "repair --force shop/web");
+        assertThat(expect(site, "Pending RolloutStalled").diagnosis().message()).contains("maxSurge");
 
         agent.once(site, Settings.Task.SYNC, true);
 
+        agent.start();
+        gke.advance(Duration.ofSeconds(10));
         assertThat(site.checkPath()).isEqualTo("/new");
+        assertThat(writes).containsExactly("patch");
     }
 
     @Test

@@ -14,6 +14,7 @@ import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Random;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
@@ -215,8 +216,13 @@ final class Tenant {
                 gke.timeline()
                         .timer(
                                 Duration.ofMinutes(minute),
-                                () -> gke.kubelet()
-                                        .run(Key.of(pod), revisionOf(pod).unready()));
+                                () -> Optional.ofNullable(gke.store().get(Key.of(pod)))
+                                        .filter(now -> Json.text(now, "metadata", "uid")
+                                                .equals(Json.text(pod, "metadata", "uid")))
+                                        .ifPresent(now -> gke.kubelet()
+                                                .run(
+                                                        Key.of(pod),
+                                                        revisionOf(now).unready())));
                 gke.timeline()
                         .timer(
                                 Duration.ofMinutes(minute).plusSeconds(seconds),

@@ -12,6 +12,7 @@ import dev.probesync.sim.kube.Kind;
 import dev.probesync.sim.kube.Services;
 import dev.probesync.sim.pod.App;
 import dev.probesync.sim.pod.Ask;
+import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -126,11 +127,13 @@ final class Truth {
         return pods.stream().map(Endpoint::probe).collect(Collectors.toSet());
     }
 
-    /** What GKE infers for a check that it creates now. */
-    Aim inferred() {
+    /** What GKE infers for a check that it creates at this time. */
+    Aim inferred(Instant time) {
         return new Aim(
                 Aim.SERVING,
                 tenant.pods().stream()
+                        .filter(pod -> !Instant.parse(text(pod, "metadata", "creationTimestamp"))
+                                .isAfter(time))
                         .sorted(Services.OLDEST_FIRST)
                         .map(pod -> pod.at("/spec/containers/0/readinessProbe/httpGet"))
                         .filter(probe -> tenant.declaresPort
@@ -170,6 +173,10 @@ final class Truth {
     boolean annotatedByUser() {
         return !Json.annotation(service, World.BETA_NAMING).isEmpty()
                 || !Json.annotation(service, World.NAMING).matches("|.*probesync-.*");
+    }
+
+    boolean objectSetsPath() {
+        return named().startsWith("probesync-");
     }
 
     boolean dangles() {

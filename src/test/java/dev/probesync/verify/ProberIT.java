@@ -52,7 +52,7 @@ class ProberIT {
 
     private static Pod pod(String ip) {
         Meta meta = new Meta(new Ref("shop", "web"), "", "", Instant.EPOCH, null);
-        return new Pod(meta, Map.of(), ip, Instant.EPOCH, new Pod.Owner("Pod", "web"), "", List.of());
+        return new Pod(meta, Map.of(), ip, false, Instant.EPOCH, new Pod.Owner("Pod", "web"), "", List.of());
     }
 
     private static Check check(Protocol type, int timeout) {

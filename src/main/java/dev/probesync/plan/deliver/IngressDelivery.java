@@ -15,6 +15,7 @@ import dev.probesync.plan.observe.Snapshot;
 import dev.probesync.plan.resolve.ConfigObjects;
 import dev.probesync.plan.resolve.GkeDefaults;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
@@ -75,10 +76,11 @@ record IngressDelivery(Snapshot snapshot, Backend backend, List<Backend> group, 
 
     /** A check that is younger than the object was made from it, and would otherwise have been inferred. */
     private String pathWithout(BackendConfig generated) {
-        return requireNonNull(backend.healthCheck())
-                        .created()
-                        .isAfter(generated.meta().created())
-                ? GkeDefaults.created(backend).path()
+        Instant created = requireNonNull(backend.healthCheck()).created();
+        return created.isAfter(generated.meta().created())
+                ? GkeDefaults.created(
+                                backend.withPods(pod -> !pod.meta().created().isAfter(created)))
+                        .path()
                 : generated.marks().servingPath();
     }
 

@@ -46,7 +46,7 @@ public record Describer(Survey survey, Decision decision, Next next) {
                 .or(() -> leftOut(s.backend()))
                 .or(() -> next.writes().isEmpty() ? Optional.empty() : Optional.of(writing(lint)))
                 .or(this::undoing)
-                .or(this::confirming)
+                .or(() -> decision.awaitsPods() ? Optional.empty() : confirming())
                 .or(() -> lint)
                 .orElseGet(this::standing);
         // It would bury a real finding.
@@ -97,6 +97,7 @@ public record Describer(Survey survey, Decision decision, Next next) {
                                 "Something keeps taking back probesync's change, so the check goes back to " + to
                                         + ", which it had before.")
                         : new Diagnosis(Reason.UNDONE, "The check goes back to " + to + ".");
+            case BRIDGE -> RolloutDiagnosis.bridging(s, to);
             case ABANDONED ->
                 new Diagnosis(
                         Reason.RESTORED,
@@ -218,6 +219,7 @@ public record Describer(Survey survey, Decision decision, Next next) {
     private Optional<Description> confirming() {
         BackendState s = survey.state();
         boolean shown = survey.canServe().isEmpty()
+                || (!s.watched() && survey.verdicts().isEmpty())
                 || survey.verdicts().containsValue(Survey.Verdict.HEALTHY)
                 || survey.canServe().stream()
                         .allMatch(pod -> survey.verdict(pod).settled());
@@ -289,6 +291,12 @@ public record Describer(Survey survey, Decision decision, Next next) {
                                     "The last change was undone.",
                                     "It stays so until the probe changes, or you run probesync repair --force "
                                             + s.backend().ref() + "."));
+        }
+        if (decision.basis() == Basis.BRIDGE
+                && decision.refusal()
+                        .filter(refusal -> refusal.rule() == Rule.DROPS_PODS)
+                        .isPresent()) {
+            return Description.pending(RolloutDiagnosis.bridging(s, decision.target()), 10);
         }
         return decision.refusal()
                 .map(RefusalDiagnosis::of)

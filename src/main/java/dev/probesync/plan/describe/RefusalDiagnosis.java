@@ -63,6 +63,12 @@ public final class RefusalDiagnosis {
                         "The load balancer found endpoints unhealthy under %s, although probesync did not see them fail it. The check is %s."
                                 .formatted(to, s.declared()),
                         "Find what keeps Google's probers from a 200 there, and then " + force));
+            case UNFAITHFUL_BRIDGE ->
+                Description.of(
+                        State.PENDING,
+                        new Diagnosis(
+                                Reason.ROLLOUT_IN_PROGRESS,
+                                to + " has not been seen to fail while a pod is not ready."));
             case NOT_HTTP -> leave.apply(ProbeDiagnosis.notHttp(s));
             case PODS_FAIL ->
                 s.ask(to).anyFailed()
@@ -188,21 +194,7 @@ public final class RefusalDiagnosis {
                                 Reason.ROLLOUT_IN_PROGRESS,
                                 calls
                                         + ", which older pods fail. The current check passes on both, and stays until they are gone."));
-            case BELOW_HALF ->
-                Description.of(
-                        State.PENDING,
-                        new Diagnosis(
-                                Reason.ROLLOUT_IN_PROGRESS,
-                                calls
-                                        + ", which passes on %s; the current check passes on %d. It switches at half as many. Until then each new pod waits up to 20 minutes for its readiness gate."
-                                                .formatted(
-                                                        Text.count(
-                                                                move.after()
-                                                                        .passing()
-                                                                        .size(),
-                                                                "pod"),
-                                                        move.before().passing().size()),
-                                quickWays));
+            case MORE_COMING, BELOW_HALF -> RolloutDiagnosis.waiting(move, quickWays);
             default ->
                 Description.blocked(
                         conflict(s, "Switching would take " + Text.count(dropped, "working pod") + " out of service."));

@@ -51,6 +51,12 @@ public interface Evidence {
     /** When this process last saw the pod fail the check while its containers were ready. */
     Optional<Instant> lastFailure(Check check, Pod pod);
 
+    /** Notes whether a check agreed with the probe of a pod that was warming up. */
+    void compared(Check check, String revision, boolean agreed);
+
+    /** Whether this process has compared the check on a pod of the revision, and it has always agreed. */
+    boolean faithful(Check check, String revision);
+
     EndpointHealth health(BackendService service);
 
     /**

@@ -8,6 +8,7 @@ import java.time.Duration;
  *
  * @param writer names this process in the records that it writes
  * @param proberDelay how late Google's probers may take up a changed check or a new endpoint
+ * @param surge whether a Deployment's maxSurge may be raised for a rollout that has no bridge
  */
 public record Settings(
         Task task,
@@ -16,7 +17,8 @@ public record Settings(
         boolean allowUnverified,
         boolean force,
         String writer,
-        Duration proberDelay) {
+        Duration proberDelay,
+        boolean surge) {
     /** Google does not document it, and other changes to a load balancer take minutes. */
     public static final Duration PROBER_DELAY = Duration.ofMinutes(2);
 
@@ -31,6 +33,10 @@ public record Settings(
         AUTO,
         BACKENDCONFIG,
         COMPUTE
+    }
+
+    public Settings withSurge(boolean other) {
+        return new Settings(task, mode, onlyFailing, allowUnverified, force, writer, proberDelay, other);
     }
 
     /** How long after a check goes live a healthy endpoint proves it. */

@@ -109,6 +109,11 @@ public record BackendState(
         return desired.flatMap(DesiredCheck::check).map(delivery::writable);
     }
 
+    /** What each workload's probe calls for. */
+    Stream<Check> probed() {
+        return rollout.usable().stream().flatMap(one -> one.check().stream()).map(delivery::writable);
+    }
+
     /** Whether the check is the one that the pod's own probe calls for. */
     boolean probedBy(Pod pod, Check check) {
         return rollout.of(pod)
@@ -258,7 +263,9 @@ public record BackendState(
     private EndpointHealth routineHealth() {
         BackendService service = backend.backendService();
         boolean reported = backend.hint() != Health.UNKNOWN;
-        return service == null || (reported && !changed())
+        // Where there is no other check to choose, an Ingress's annotation says all that matters.
+        boolean choice = changed() || history.worthKeeping() || probed().anyMatch(check -> !check.equals(live()));
+        return service == null || (reported && !choice)
                 ? EndpointHealth.NONE
                 : evidence.routineHealth(service, reported);
     }

@@ -14,6 +14,8 @@ public record Decision(Check target, Basis basis, Optional<Gate.Refusal> refusal
         /** Nothing is to change. */
         DECLARED,
         PROBE,
+        /** It passes on both revisions of a rollout. */
+        BRIDGE,
         /** An earlier check makes more endpoints serve, or fewer that cannot. */
         FALLBACK,
         /** The backend is down, and no check is known to work. */
@@ -28,9 +30,20 @@ public record Decision(Check target, Basis basis, Optional<Gate.Refusal> refusal
         return new Decision(target, basis, Optional.empty());
     }
 
+    /** Whether the probe's check is held back for want of new pods, and no bridge carries the rollout meanwhile. */
+    public boolean awaitsPods() {
+        return basis != Basis.BRIDGE
+                && refusal.filter(r -> r.rule() == Rule.DROPS_PODS
+                                && !r.move().state().snapshot().files())
+                        .map(r -> r.move().rolloutRule())
+                        .filter(rule -> rule == RolloutRule.MORE_COMING || rule == RolloutRule.BELOW_HALF)
+                        .isPresent();
+    }
+
     public CheckHistory.Purpose purpose(boolean forced) {
         return switch (basis) {
             case PROBE -> forced ? CheckHistory.Purpose.FORCE : CheckHistory.Purpose.FOLLOW;
+            case BRIDGE -> CheckHistory.Purpose.FOLLOW;
             case PIN -> CheckHistory.Purpose.UNDO;
             default -> CheckHistory.Purpose.RESTORE;
         };

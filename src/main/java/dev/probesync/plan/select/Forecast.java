@@ -73,6 +73,11 @@ public record Forecast(Check check, Set<Ref> passing, Set<Ref> hoped, Set<Ref> d
     /** What the load balancer calls healthy is working, whatever the pod tells probesync. */
     private static Optional<Outlook> reported(Survey survey, Pod pod, Optional<Answer> answer) {
         boolean onTrial = survey.state().trialOf(survey.state().live()).isPresent();
+        // Health that is left over must not call off the next write, or two checks could take turns for ever.
+        if (survey.verdict(pod) == Survey.Verdict.HEALTHY_SO_FAR
+                && !survey.state().live().equals(survey.state().declared())) {
+            return Optional.empty();
+        }
         return switch (survey.verdict(pod)) {
             case HEALTHY -> Optional.of(Outlook.PASS);
             case UNHEALTHY -> Optional.of(Outlook.FAIL);
@@ -104,14 +109,18 @@ public record Forecast(Check check, Set<Ref> passing, Set<Ref> hoped, Set<Ref> d
     private static Set<Ref> hoped(Survey survey, Check check, Set<Ref> passing, Set<Ref> unknown) {
         BackendState state = survey.state();
         boolean shadow = check.equals(state.shadow());
-        if (state.trialOf(check).isPresent()
+        Optional<CheckHistory.Setback> setback = state.history().entry(check).setback();
+        boolean onTrial = state.trialOf(check)
+                .filter(write -> setback.filter(s -> s.at().isAfter(write.at())).isEmpty())
+                .isPresent();
+        if (onTrial
                 || (shadow
                         && (check.equals(state.live())
                                 || passing.containsAll(of(survey, state.live()).passing())))) {
             return unknown;
         }
         Map<Ref, Answer> answers = state.ask(check, survey.canServe()).reached();
-        Optional<String> believed = state.history().entry(check).setback().map(CheckHistory.Setback::message);
+        Optional<String> believed = setback.map(CheckHistory.Setback::message);
         return unknown.stream()
                 .filter(pod -> shadow && !believed.equals(Optional.of(Learning.answerOf(answers, pod))))
                 .collect(Collectors.toSet());

@@ -3,6 +3,7 @@ package dev.probesync.plan.select;
 import static java.util.Objects.requireNonNull;
 
 import dev.probesync.model.BackendService;
+import dev.probesync.model.CheckHistory;
 import dev.probesync.model.EndpointHealth;
 import dev.probesync.model.Health;
 import dev.probesync.model.Pod;
@@ -10,7 +11,6 @@ import dev.probesync.model.Ref;
 import dev.probesync.model.Timings;
 import dev.probesync.plan.select.Survey.Verdict;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
@@ -32,16 +32,20 @@ record HealthReading(BackendState state, List<Pod> pods, EndpointHealth health, 
         Map<Ref, Verdict> verdicts = new HashMap<>();
         Map<String, List<Pod>> revisions = pods.stream().collect(Collectors.groupingBy(Pod::revision));
         revisions.forEach((revision, own) -> {
-            boolean noneHealthy = own.stream().noneMatch(this::healthy);
+            boolean neverHealthy = own.stream().noneMatch(this::healthy)
+                    && !CheckHistory.Observation.HEALTHY.equals(
+                            state.history().entry(state.live()).health().get(revision));
             boolean lost = lost(revision, own);
             // A node is healthy as long as some pod passes, so it says nothing of any one revision.
-            boolean attributable = state.backend().neg() || revisions.size() == 1;
+            boolean attributable = state.backend().neg()
+                    || state.pods().stream().allMatch(pod -> pod.revision().equals(revision));
             for (Pod pod : own) {
                 if (healthy(pod)) {
                     verdicts.put(pod.ref(), attributable && earned(pod) ? Verdict.HEALTHY : Verdict.HEALTHY_SO_FAR);
                 } else if (unhealthy(pod)) {
-                    boolean failed = (lost && wasThere(pod) && !justReady(pod) && !failsEarlierCheck(pod))
-                            || overdue(pod, noneHealthy);
+                    boolean failed = !justReady(pod)
+                            && ((lost && wasThere(pod) && !failsEarlierCheck(pod))
+                                    || overdue(pod, neverHealthy, attributable));
                     verdicts.put(pod.ref(), failed ? Verdict.UNHEALTHY : Verdict.UNHEALTHY_SO_FAR);
                 } else {
                     verdicts.put(pod.ref(), Verdict.NONE);
@@ -96,26 +100,30 @@ record HealthReading(BackendState state, List<Pod> pods, EndpointHealth health, 
                 .isPresent();
     }
 
-    /** Its readiness has blinked since the write, and the probers may be about to find it healthy again. */
+    /** It was rightly unhealthy a moment ago, and the probers may be about to find it healthy again. */
     private boolean justReady(Pod pod) {
-        Duration span = timings().toPass().plus(SLACK);
-        Instant written = state.history().write().orElseThrow().at();
-        return Optional.ofNullable(pod.readySince())
-                        .filter(since ->
-                                since.isAfter(written) && state.snapshot().within(since, span))
-                        .isPresent()
-                && unhealthyFor(pod).compareTo(span) < 0;
+        return state.backend().neg()
+                && Optional.ofNullable(pod.readySince())
+                        .filter(since -> state.snapshot()
+                                .within(since, timings().toPass().plus(SLACK)))
+                        .isPresent();
     }
 
-    /** A node's clock may be ahead and readiness may blink, so our own clock counts too. One bad pod goes by ours alone. */
-    private boolean overdue(Pod pod, boolean wholeRevision) {
-        Duration patience = state.settings().timeToPass(timings());
+    /**
+     * Our own clock counts, since a node's may be ahead and readiness may blink, and since endpoints that have been
+     * healthy may only be having a bad moment. For a revision that never was, the time since it became ready will do.
+     */
+    private boolean overdue(Pod pod, boolean neverHealthy, boolean attributable) {
+        // A node's probe reaches one pod at a time, and may take all its tries to reach one that passes.
+        Duration patience = attributable
+                ? state.settings().timeToPass(timings())
+                : state.settings().timeToConfirm(timings());
         boolean longReady = Optional.ofNullable(pod.readySince())
                 .filter(since -> !since.plus(patience).isAfter(state.snapshot().now()))
                 .isPresent();
         return !opening
                 && liveFor(patience)
-                && ((wholeRevision && longReady) || unhealthyFor(pod).compareTo(patience) >= 0);
+                && ((neverHealthy && longReady) || unhealthyFor(pod).compareTo(patience) >= 0);
     }
 
     private Duration unhealthyFor(Pod pod) {

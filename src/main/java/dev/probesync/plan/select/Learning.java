@@ -43,6 +43,9 @@ public final class Learning {
 
     private static final Duration REVERTS_COUNT = Duration.ofDays(1);
 
+    /** A sync of GKE's that has read an object does not take longer to apply it. */
+    private static final Duration LONGEST_SYNC = Duration.ofMinutes(10);
+
     private Learning() {}
 
     /** From the live check and the objects: edits by others, and how far the last write has come. */
@@ -56,7 +59,12 @@ public final class Learning {
                 history.seen().live().equals(check.check()) ? history.seen().since() : snapshot.now();
         history = edits(history, backend, ConfigObjects.spec(snapshot.cluster(), backend));
         history = history.withShadow(delivery.shadow(history.shadow()))
-                .with(new Seen(check.check(), since, declared, check.describesConfig()));
+                .with(new Seen(
+                        check.check(),
+                        since,
+                        declared,
+                        check.describesConfig(),
+                        overtaken(history, snapshot, backend, declared)));
         history = progress(history, snapshot, delivery);
         // Forcing forgets once: what this process then finds out for itself stands.
         boolean forget = snapshot.settings().force()
@@ -73,12 +81,28 @@ public final class Learning {
                 : history;
     }
 
+    private static List<Check> overtaken(CheckHistory history, Snapshot snapshot, Backend backend, Check declared) {
+        Seen seen = history.seen();
+        boolean recent = history.write()
+                .filter(w -> snapshot.within(w.at(), LONGEST_SYNC))
+                .isPresent();
+        boolean byObject = ConfigObjects.spec(snapshot.cluster(), backend).path() != null
+                || !seen.declared().equals(seen.live());
+        return Stream.concat(Stream.of(seen.declared()).filter(check -> byObject), seen.overtaken().stream())
+                .filter(check -> recent && !check.equals(declared))
+                .distinct()
+                .limit(3)
+                .toList();
+    }
+
     /** A field that has changed, and not through a write of ours or an object, would have changed without probesync too. */
     private static CheckHistory edits(CheckHistory history, Backend backend, CheckSpec spec) {
         Check live = backend.live();
         Seen seen = history.seen();
         List<Check> expected = Stream.concat(
-                        Stream.of(seen.live(), seen.declared(), spec.over(seen.live())),
+                        Stream.concat(
+                                Stream.of(seen.live(), seen.declared(), spec.over(seen.live())),
+                                seen.overtaken().stream()),
                         history
                                 .write()
                                 .filter(w -> w.phase() == Phase.WRITING
@@ -129,6 +153,11 @@ public final class Learning {
         if (!seen.declared().equals(write.to())) {
             return reverted(history.with(write.in(Phase.REVERTED)), snapshot);
         }
+        // After a third check has been live, what was healthy before the write says nothing about it.
+        if (write.open() && !seen.live().equals(write.to()) && !seen.live().sameTarget(write.from())) {
+            return history.with(new LastWrite(
+                    write.from(), write.to(), write.purpose(), write.phase(), write.writer(), write.at(), Map.of()));
+        }
         boolean shown = seen.live().equals(write.to())
                 && !snapshot.within(
                         seen.since(),
@@ -156,9 +185,12 @@ public final class Learning {
             return history.withReverts(List.of())
                     .withPin(Optional.of(new Pin(history.shadow(), probe, Pin.Cause.CONTESTED)));
         }
-        // An undo while no pod ran belongs to the first probe that is seen.
+        // An undo while no pod ran knows no probe, and is about the one that calls for the undone check.
+        boolean undone = history.write()
+                .flatMap(w -> desired.get().check().filter(w.from()::sameTarget))
+                .isPresent();
         return history.withPin(history.pin()
-                .filter(pin -> pin.probe().equals(probe) || pin.probe().isEmpty())
+                .filter(pin -> pin.probe().equals(probe) || (pin.probe().isEmpty() && undone))
                 .map(pin -> new Pin(pin.check(), probe, pin.cause())));
     }
 

@@ -95,7 +95,9 @@ public record Move(Survey survey, Function<Check, Forecast> forecasts, Check to)
                         .isPresent()
                 && state.wanted().equals(Optional.of(check))
                 && survey.refusing().isEmpty();
-        if (overridden || check.equals(state.shadow())) {
+        if (overridden
+                || check.equals(state.shadow())
+                || (Bridges.isBridge(state, check) && Bridges.named(state, check))) {
             return false;
         }
         boolean now = Forecast.misdirects(survey, check);
@@ -103,6 +105,9 @@ public record Move(Survey survey, Function<Check, Forecast> forecasts, Check to)
                         || (!survey.canServe().isEmpty()
                                 && !state.history().entry(check).lenientOn().isEmpty()))
                 && (inShadow().anyKnown()
+                        || (Bridges.isBridge(state, check)
+                                && state.probed()
+                                        .anyMatch(own -> forecasts.apply(own).anyKnown()))
                         || (now && forecasts.apply(check).passing().isEmpty()));
     }
 
@@ -110,10 +115,19 @@ public record Move(Survey survey, Function<Check, Forecast> forecasts, Check to)
     public RolloutRule rolloutRule() {
         return Stream.of(state().live(), state().declared())
                 .filter(from -> !lenient(from))
-                .map(from -> RolloutRule.of(survey, forecasts.apply(from), after()))
+                .map(from -> ruleFrom(forecasts.apply(from)))
                 .filter(rule -> !rule.allows())
                 .findFirst()
                 .orElse(RolloutRule.KEEPS_PODS);
+    }
+
+    private RolloutRule ruleFrom(Forecast from) {
+        RolloutRule rule = RolloutRule.of(survey, from, after());
+        boolean loses = (rule == RolloutRule.SWITCHES || rule == RolloutRule.BELOW_HALF)
+                && after().passing().size() < from.passing().size();
+        return loses && !standing() && (Surging.morePodsComing(state(), to) || Surging.expected(state()))
+                ? RolloutRule.MORE_COMING
+                : rule;
     }
 
     boolean changesPort() {

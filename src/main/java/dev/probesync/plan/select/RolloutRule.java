@@ -17,6 +17,8 @@ public enum RolloutRule {
     HELD,
     /** The other check passes on the new pods too, so no readiness gate is waiting. */
     NO_HURRY,
+    /** A switch would lose fewer pods in a moment. */
+    MORE_COMING,
     BELOW_HALF;
 
     /** Judges a move from the check of {@code from} to that of {@code to}. */

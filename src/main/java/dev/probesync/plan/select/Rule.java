@@ -20,7 +20,7 @@ public enum Rule {
     SERVING_PORT_CLOSED(Scope.STANDING, Rule::hidesClosedPort),
     PASSES_UNREADY_PODS(Scope.STANDING, m -> m.lenient(m.to())),
     FAILED_BEFORE(
-            Scope.NEW,
+            Scope.UNDECLARED,
             m -> m.entry().failed(CheckHistory.Setback.Cause.UNHEALTHY)
                     && (m.risky() || m.after().passing().isEmpty())),
     NOT_HTTP(
@@ -42,7 +42,9 @@ public enum Rule {
                     && ServiceLints.of(m.state().snapshot(), m.state().backend())
                             .filter(fault -> !fault.curable())
                             .isPresent()),
-    DROPS_PODS(Scope.UNFORCED, Rule::dropsPods),
+    UNFAITHFUL_BRIDGE(
+            Scope.NEW, m -> m.working() && Bridges.isBridge(m.state(), m.to()) && !Bridges.faithful(m.state(), m.to())),
+    DROPS_PODS(Scope.UNDECLARED, m -> !m.state().settings().force() && dropsPods(m)),
     UNVERIFIED(Scope.RISKY, Rule::unverified),
     UNSTEADY(Scope.RISKY, Rule::unsteady),
     UNREACHABLE(
@@ -67,8 +69,8 @@ public enum Rule {
         ALWAYS,
         /** Any check, even the one in force. Here and below, a return to the shadow check for cause is always right. */
         STANDING,
-        /** Any, unless the user forces it. */
-        UNFORCED,
+        /** Any check that takes a write, even one that only calls another off. */
+        UNDECLARED,
         /** A check that is neither live nor declared. */
         NEW,
         /** Such a check for a backend with something to lose, unless the user forces it. */
@@ -91,12 +93,16 @@ public enum Rule {
 
     boolean refuses(Move move) {
         BackendState state = move.state();
-        boolean forced = state.settings().force();
+
         boolean asked = switch (scope) {
             case ALWAYS, STANDING -> true;
-            case UNFORCED -> !forced;
+            case UNDECLARED -> !move.to().equals(state.declared());
             case NEW -> !move.standing();
-            case RISKY -> !move.standing() && !forced && !state.snapshot().files() && move.risky();
+            case RISKY ->
+                !move.standing()
+                        && !state.settings().force()
+                        && !state.snapshot().files()
+                        && move.risky();
             case NEVER -> false;
         };
         return asked && (scope == Scope.ALWAYS || !returnsToShadow(move)) && refuses.test(move);
@@ -129,7 +135,7 @@ public enum Rule {
         if (state.snapshot().files()) {
             return !move.standing() && state.rollout().usable().size() > 1;
         }
-        return !move.to().equals(state.declared()) && !move.rolloutRule().allows();
+        return !move.rolloutRule().allows();
     }
 
     /** Port-forward passes by NetworkPolicies and meshes, so its 200 does not show that Google gets one. */

@@ -71,11 +71,21 @@ public final class Selection {
             Optional<Check> best = best(refusal);
             Check target = best.orElseGet(this::lastResort);
             boolean probed = state.wanted().equals(Optional.of(target));
-            Basis basis = probed
-                    ? Basis.PROBE
-                    : best.isEmpty() && !survey.canServe().isEmpty() ? Basis.LAST_RESORT : Basis.FALLBACK;
-            return new Decision(target, basis, probed ? Optional.empty() : refusal);
+            return probed
+                    ? Decision.of(target, Basis.PROBE)
+                    : new Decision(target, basis(target, best.isPresent()), refusal);
         });
+    }
+
+    private Basis basis(Check target, boolean works) {
+        if (!works) {
+            return survey.canServe().isEmpty() ? Basis.FALLBACK : Basis.LAST_RESORT;
+        }
+        return Bridges.isBridge(state, target)
+                        && gate.move(target).after().passing().size()
+                                == survey.canServe().size()
+                ? Basis.BRIDGE
+                : Basis.FALLBACK;
     }
 
     /** The first pinned check of a group speaks for the object. */
@@ -200,9 +210,17 @@ public final class Selection {
 
     /** In order of preference. A pending write comes before the live check, so that GKE is let finish. */
     private List<Check> candidates(boolean servingPortFirst) {
-        Stream<Check> probed = state.rollout().usable().stream().flatMap(desired -> desired.check().stream());
+
+        Stream<Check> bridges = state.pods().stream().anyMatch(state.rollout()::outdated)
+                ? Bridges.candidates(state).stream()
+                        .filter(check -> gate.move(check).after().passing().size()
+                                == survey.canServe().size())
+                : Stream.empty();
         Stream<Check> others = Stream.of(
-                        Stream.of(state.shadow()), probed, remembered().map(Entry::check))
+                        Stream.of(state.shadow()),
+                        state.probed(),
+                        bridges,
+                        remembered().map(Entry::check))
                 .flatMap(checks -> checks)
                 .map(state.delivery()::writable);
         Stream<Check> all = Stream.of(state.wanted().stream(), Stream.of(state.declared(), state.live()), others)

@@ -71,6 +71,7 @@ public record Survey(
 
     /** Asks nothing more where the check is in step and a glance shows no trouble. */
     private static Survey of(BackendState state) {
+        Bridges.watch(state);
         Optional<EndpointHealth> health = state.endpointHealth();
         boolean inStep = state.live().equals(state.declared())
                 && state.wanted().map(state.live()::equals).orElse(true);
@@ -128,7 +129,7 @@ public record Survey(
                         "/",
                         null,
                         state.live().timings());
-        Set<Check> elsewhere = Stream.concat(Stream.of(state.live(), state.declared()), state.wanted().stream())
+        Set<Check> elsewhere = Stream.concat(Stream.of(state.live(), state.declared()), state.probed())
                 .filter(check -> check.port() != null)
                 .collect(Collectors.toSet());
         boolean remembered = state.history().entries().stream()
