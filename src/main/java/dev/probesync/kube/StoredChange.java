@@ -109,8 +109,8 @@ public record StoredChange(
 
     private Optional<Pin> pin(Check to, Check shadow) {
         return switch (hold) {
-            case "UNDONE" -> Optional.of(new Pin(to, inputs.probe, Pin.Cause.UNDO));
-            case "REVERTED" -> Optional.of(new Pin(shadow, inputs.probe, Pin.Cause.CONTESTED));
+            case "UNDONE" -> Optional.of(new Pin(to, inputs.probe, Pin.By.UNDO));
+            case "REVERTED" -> Optional.of(new Pin(shadow, inputs.probe, Pin.By.CONTESTED));
             default -> Optional.empty();
         };
     }

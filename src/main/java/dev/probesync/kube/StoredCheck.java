@@ -152,8 +152,8 @@ public record StoredCheck(
 
     private static final Words<Setback.Cause> WHY =
             new Words<>(Map.of("Unhealthy", Setback.Cause.UNHEALTHY, "Refused", Setback.Cause.REFUSED));
-    private static final Words<CheckHistory.Pin.Cause> PIN =
-            new Words<>(Map.of("Undo", CheckHistory.Pin.Cause.UNDO, "Contested", CheckHistory.Pin.Cause.CONTESTED));
+    private static final Words<CheckHistory.Pin.By> PIN =
+            new Words<>(Map.of("Undo", CheckHistory.Pin.By.UNDO, "Contested", CheckHistory.Pin.By.CONTESTED));
     private static final Words<CheckHistory.Purpose> PURPOSE = new Words<>(Map.of(
             "Follow",
             CheckHistory.Purpose.FOLLOW,

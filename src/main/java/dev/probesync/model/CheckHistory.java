@@ -91,7 +91,7 @@ public record CheckHistory(
     /**
      * The last write. It is the lock between processes, the count of changes under way, and what {@code undo} reverses.
      *
-     * @param healthy by revision, how many endpoints were healthy just before
+     * @param healthy by revision, how many endpoints were healthy just before it went live
      */
     public record LastWrite(
             Check from,
@@ -105,7 +105,11 @@ public record CheckHistory(
             return new LastWrite(from, to, purpose, other, writer, at, healthy);
         }
 
-        public boolean open() {
+        public LastWrite after(Map<String, Integer> nowHealthy) {
+ return new LastWrite(from, to, purpose, phase, writer, at, nowHealthy);
+ }
+
+ public boolean open() {
             return phase == Phase.WRITING || phase == Phase.WRITTEN;
         }
 
@@ -136,11 +140,11 @@ public record CheckHistory(
     }
 
     /** Holds the check where a person or another tool wants it, for as long as the probe stays the same. */
-    public record Pin(Check check, String probe, Cause cause) {
-        public enum Cause {
-            UNDO,
-            CONTESTED
-        }
+    public record Pin(Check check, String probe, By cause) {
+        public enum By {
+ UNDO,
+ CONTESTED
+ }
     }
 
     /**

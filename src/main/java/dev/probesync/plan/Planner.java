@@ -191,7 +191,7 @@ public final class Planner {
         if (snapshot.settings().task() == Settings.Task.UNDO && decision.basis() == Decision.Basis.PIN) {
             String probe = state.desired().map(DesiredCheck::key).orElse("");
             return history.withPin(
-                    Optional.of(new CheckHistory.Pin(decision.target(), probe, CheckHistory.Pin.Cause.UNDO)));
+                    Optional.of(new CheckHistory.Pin(decision.target(), probe, CheckHistory.Pin.By.UNDO)));
         }
         return history.write()
                 .filter(w -> w.phase() == Phase.WRITING

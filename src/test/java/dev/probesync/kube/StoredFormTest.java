@@ -57,7 +57,7 @@ class StoredFormTest {
             assertThat(history.entries())
                     .extracting(entry -> entry.check().path())
                     .containsExactlyInAnyOrder("/v1", "/v2");
-            assertThat(history.pin()).contains(new CheckHistory.Pin(after, "/v2", CheckHistory.Pin.Cause.UNDO));
+            assertThat(history.pin()).contains(new CheckHistory.Pin(after, "/v2", CheckHistory.Pin.By.UNDO));
             assertThat(history.write().orElseThrow().writer()).isEqualTo("probesync_1f");
             assertThat(history.revertedAt()).containsExactly(AT);
         });

@@ -174,7 +174,7 @@ public record Describer(Survey survey, Decision decision, Next next) {
         return survey.state()
                 .history()
                 .pin()
-                .filter(pin -> pin.cause() == CheckHistory.Pin.Cause.CONTESTED)
+                .filter(pin -> pin.cause() == CheckHistory.Pin.By.CONTESTED)
                 .isPresent();
     }
 

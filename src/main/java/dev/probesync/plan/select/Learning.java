@@ -153,11 +153,6 @@ public final class Learning {
         if (!seen.declared().equals(write.to())) {
             return reverted(history.with(write.in(Phase.REVERTED)), snapshot);
         }
-        // After a third check has been live, what was healthy before the write says nothing about it.
-        if (write.open() && !seen.live().equals(write.to()) && !seen.live().sameTarget(write.from())) {
-            return history.with(new LastWrite(
-                    write.from(), write.to(), write.purpose(), write.phase(), write.writer(), write.at(), Map.of()));
-        }
         boolean shown = seen.live().equals(write.to())
                 && !snapshot.within(
                         seen.since(),
@@ -183,7 +178,7 @@ public final class Learning {
         String probe = desired.get().key();
         if (history.revertedAt().size() >= MOST_REVERTS) {
             return history.withReverts(List.of())
-                    .withPin(Optional.of(new Pin(history.shadow(), probe, Pin.Cause.CONTESTED)));
+                    .withPin(Optional.of(new Pin(history.shadow(), probe, Pin.By.CONTESTED)));
         }
         // An undo while no pod ran knows no probe, and is about the one that calls for the undone check.
         boolean undone = history.write()
@@ -205,6 +200,12 @@ public final class Learning {
                 survey.verdicts().isEmpty() && survey.cannotServe().isEmpty()
                         ? state.history()
                         : state.history().with(observed(survey, live));
+        // Until a write is live, whatever health is lost is lost to another check.
+        history = history.write()
+                .filter(w -> w.open() && !w.to().equals(state.live()) && !survey.verdicts().isEmpty())
+                .map(w -> w.after(survey.healthyByRevision()))
+                .map(history::with)
+                .orElse(history);
         Set<String> running = state.backend().pods().stream().map(Pod::revision).collect(Collectors.toSet());
         return survey.with(history.withEntries(history.entries().stream()
                 .map(entry -> current(entry, running, state.backend().revisions()))

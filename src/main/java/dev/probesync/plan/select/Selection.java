@@ -47,7 +47,7 @@ public final class Selection {
     static Optional<Check> pinned(BackendState state) {
         return state.history()
                 .pin()
-                .map(pin -> pin.cause() == CheckHistory.Pin.Cause.CONTESTED
+                .map(pin -> pin.cause() == CheckHistory.Pin.By.CONTESTED
                         ? state.shadow()
                         : state.delivery().writable(pin.check()));
     }
@@ -58,7 +58,7 @@ public final class Selection {
         }
         boolean undone = state.history()
                 .pin()
-                .filter(pin -> pin.cause() == CheckHistory.Pin.Cause.UNDO)
+                .filter(pin -> pin.cause() == CheckHistory.Pin.By.UNDO)
                 .isPresent();
         if (state.settings().task() == Settings.Task.UNDO && !undone) {
             return undo();

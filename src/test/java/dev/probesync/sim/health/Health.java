@@ -251,7 +251,7 @@ public final class Health {
         outdated.putIfAbsent(write.ref(), write.before());
         timeline.timer(Duration.between(now, lastEditArrives), () -> {
             outdated.computeIfPresent(
-                    write.ref(), (ref, old) -> write.after() == compute.get(ref) ? null : write.after());
+                    write.ref(), (ref, old) -> Objects.equals(write.after(), compute.get(ref)) ? null : write.after());
             takeUp(write);
         });
     }
