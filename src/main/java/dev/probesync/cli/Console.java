@@ -4,6 +4,7 @@ import dev.probesync.model.Text;
 import dev.probesync.report.Style;
 import java.io.InputStream;
 import java.io.PrintWriter;
+import java.io.StringWriter;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -46,6 +47,13 @@ record Console(InputStream in, PrintWriter out, PrintWriter err, Map<String, Str
     String variable(String name) {
         String value = environment.get(name);
         return value == null || value.isEmpty() ? null : value;
+    }
+
+    void trace(Throwable error) {
+        StringWriter trace = new StringWriter();
+        error.printStackTrace(new PrintWriter(trace));
+        err.print(Text.masked(trace.toString()));
+        err.flush();
     }
 
     void error(String message) {

@@ -99,7 +99,7 @@ public final class Main {
             console.error(
                     "Out of memory. Narrow the run with -n, or give the JVM more, as with PROBESYNC_JAVA_OPTS=-Xmx2g.");
         } catch (Error e) {
-            e.printStackTrace(console.err());
+            console.trace(e);
         }
         // The pools' threads would otherwise keep the process alive.
         System.exit(code);
@@ -203,7 +203,7 @@ public final class Main {
             console.error(failure.getMessage());
         } else {
             console.error("This is a bug in probesync; please report it.");
-            e.printStackTrace(console.err());
+            console.trace(e);
         }
         return ERROR;
     }

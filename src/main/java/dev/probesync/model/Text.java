@@ -2,14 +2,33 @@ package dev.probesync.model;
 
 import java.util.regex.Pattern;
 
-/** Keeps other people's text from acting on a terminal or a log. */
+/** Keeps other people's text from acting on a terminal or a log, and their credentials out of both. */
 public final class Text {
     private static final Pattern CONTROL = Pattern.compile("[\\p{Cc}\\p{Cf}\\p{Zl}\\p{Zp}]");
 
+    /** The start of a URL's parameter whose name holds one of the longer words, or ends in one of the shorter. */
+    private static final String CREDENTIAL = "(?i)[?&;](?=[^\\s?&;=]*?"
+            + "(?:token|secret|passw|passphrase|credential|signature|session|authori[sz]|authent|bearer|jwt"
+            + "|(?:key|auth|pass|pwd|sig|code)=))[^\\s?&;=]*+=";
+
+    /** Quotes and punctuation at the end of a word belong to the sentence around the URL. */
+    private static final Pattern CREDENTIAL_VALUE =
+            Pattern.compile("(" + CREDENTIAL + ")[^\\s&]+?(?=&|[.,:;)}\\]'\"]{0,8}(?:\\s|$))");
+
     private Text() {}
 
-    /** Writes control and formatting characters as escapes. */
+    /** Text that is safe to show. Every message, log line, Event and table cell passes through here. */
     public static String plain(String text) {
+        return masked(escaped(text));
+    }
+
+    /** Hides the value of each URL parameter that is named like a credential, as in {@code /ready?token=***}. */
+    public static String masked(String text) {
+        return text.indexOf('=') < 0 ? text : CREDENTIAL_VALUE.matcher(text).replaceAll("$1***");
+    }
+
+    /** Writes control and formatting characters as escapes. */
+    public static String escaped(String text) {
         if (text.chars().allMatch(c -> c >= ' ' && c <= '~')) {
             return text;
         }

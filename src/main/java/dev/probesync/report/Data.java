@@ -11,6 +11,7 @@ import dev.probesync.model.Resource;
 import dev.probesync.model.Results;
 import dev.probesync.model.Source;
 import dev.probesync.model.State;
+import dev.probesync.model.Text;
 import dev.probesync.model.Timings;
 import dev.probesync.model.Write;
 import java.util.Arrays;
@@ -109,7 +110,7 @@ public final class Data {
         Timings timings = check.timings();
         return object().put("type", check.type().name())
                 .put("port", check.port())
-                .put("path", check.path().isEmpty() ? null : check.path())
+                .put("path", check.path().isEmpty() ? null : Text.masked(check.path()))
                 .put("host", check.host())
                 .put("intervalSec", timings.interval())
                 .put("timeoutSec", timings.timeout())

@@ -79,7 +79,7 @@ public final class Encoding {
     }
 
     private static Node string(String text) {
-        ScalarStyle quoted = text.equals(Text.plain(text)) ? ScalarStyle.SINGLE_QUOTED : ScalarStyle.DOUBLE_QUOTED;
+        ScalarStyle quoted = text.equals(Text.escaped(text)) ? ScalarStyle.SINGLE_QUOTED : ScalarStyle.DOUBLE_QUOTED;
         return new ScalarNode(Tag.STR, text, PLAIN.matcher(text).matches() ? ScalarStyle.PLAIN : quoted);
     }
 }
