@@ -17,6 +17,7 @@ public record Check(
         @Nullable String host,
         Timings timings) {
     private static final Pattern PATH = Pattern.compile("/(?![/@\\\\])[!\"$-~]{0,1023}");
+    private static final Pattern OUTSIDE_RFC_3986 = Pattern.compile("[^-\\w.~!$&'()*+,;=:@/?%]|%(?!\\p{XDigit}{2})");
     private static final Pattern GRPC_SERVICE = Pattern.compile("[!-~]{0,1024}");
     private static final Pattern HOST = Pattern.compile("[A-Za-z0-9_][A-Za-z0-9._-]{0,252}(:[0-9]{1,5})?");
 
@@ -25,6 +26,11 @@ public record Check(
         return (type.http() ? PATH : GRPC_SERVICE).matcher(path).matches()
                 && (host == null || HOST.matcher(host).matches())
                 && (port == null || (port >= 1 && port <= 65535));
+    }
+
+    /** Whether Compute is documented to take it as a new check. One that it already has can still be asked and restored. */
+    public boolean acceptable() {
+        return wellFormed() && !(type.http() && OUTSIDE_RFC_3986.matcher(path).find());
     }
 
     public Check withPath(String other) {

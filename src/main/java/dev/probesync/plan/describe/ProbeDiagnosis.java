@@ -169,8 +169,10 @@ public final class ProbeDiagnosis {
                                 subject,
                                 candidate().path().isEmpty()
                                         ? "an empty path"
-                                        : Text.shorten(candidate().toString(), 120)),
-                "Use a path of printable ASCII without spaces or #, which starts with one slash and no @, and a plain host name.");
+                                        : "".equals(candidate().host())
+                                                ? "an empty Host"
+                                                : Text.shorten(candidate().toString(), 120)),
+                "Use a plain host name, and a path that starts with one slash and no @. Percent-encode what RFC 3986 does not allow in it, such as a space, # or [.");
     }
 
     private String suggestion() {

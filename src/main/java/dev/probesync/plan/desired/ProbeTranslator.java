@@ -149,7 +149,7 @@ public final class ProbeTranslator {
         } else {
             check = spelled.on(http ? backend.protocol() : spelled.type(), null);
         }
-        if (!check.wellFormed() || check.path().matches("/https?://.*")) {
+        if (!check.acceptable() || check.path().matches("/https?://.*")) {
             return none(
                     source == Source.PROBE ? Source.PROBE_MALFORMED : Source.OVERRIDE_MALFORMED, Optional.of(check));
         }

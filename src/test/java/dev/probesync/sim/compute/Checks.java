@@ -62,6 +62,11 @@ public final class Checks {
         if (block.has("port") && (num(block, "port") < 1 || num(block, "port") > 65_535)) {
             throw ComputeError.invalid(field, text(block, "port"), "It must be between 1 and 65535.");
         }
+        String path = text(block, "requestPath");
+        if (!path.replaceAll("%[0-9A-Fa-f]{2}", "").matches("[A-Za-z0-9._~!$&'()*+,;=:@/?-]*")) {
+            throw ComputeError.invalid(
+                    "resource." + blockName(type) + ".requestPath", path, "It must follow RFC 3986.");
+        }
         for (String optional : List.of("host", "response", "requestPath")) {
             if (text(block, optional).isEmpty()) {
                 block.remove(optional);
