@@ -64,7 +64,8 @@ final class Resources {
                 check,
                 !field(block, "response").isEmpty()
                         || field(block, "proxy_header").equals("PROXY_V1"),
-                message.getDescription().contains("\"config\":\"BackendConfig\""));
+                message.getDescription().contains("\"config\":\"BackendConfig\""),
+                message.getLogConfig().getEnable());
     }
 
     /** The protocols' blocks share field names but no Java type. */
@@ -146,6 +147,7 @@ final class Resources {
                 message.hasPriority() ? message.getPriority() : 1000,
                 message.getDeniedCount() == 0,
                 List.copyOf(message.getSourceRangesList()),
+                List.copyOf(message.getDestinationRangesList()),
                 Stream.concat(message.getTargetTagsList().stream(), message.getTargetServiceAccountsList().stream())
                         .toList(),
                 ports);

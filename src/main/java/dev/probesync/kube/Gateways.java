@@ -2,6 +2,7 @@ package dev.probesync.kube;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.probesync.model.CheckSpec;
 import dev.probesync.model.Gateway;
 import dev.probesync.model.HealthCheckPolicy;
 import dev.probesync.model.HttpRoute;
@@ -12,9 +13,11 @@ import dev.probesync.model.PortRef;
 import dev.probesync.model.Ref;
 import dev.probesync.model.ReferenceGrant;
 import dev.probesync.model.Text;
+import dev.probesync.model.Timings;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
+import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -26,6 +29,11 @@ final class Gateways {
     private static final String GROUP = "gateway.networking.k8s.io";
     private static final Pattern PREFIX = Pattern.compile("gkegw[0-9]?-[a-z0-9]{4}-");
 
+    private static final Pattern FIREWALL = Pattern.compile("gkegw[-a-z0-9]+");
+
+    /** What a policy omits is Compute's default, and not what the Gateway has without a policy. */
+    private static final Timings POLICY_DEFAULTS = new Timings(5, 5, 2, 2);
+
     private Gateways() {}
 
     static Gateway gateway(Meta meta, JsonNode json) {
@@ -36,10 +44,28 @@ final class Gateways {
                 Json.each(spec, "listeners")
                         .anyMatch(l -> Set.of("All", "Selector")
                                 .contains(Json.text(l.path("allowedRoutes").path("namespaces"), "from"))),
-                PREFIX.matcher(Json.text(Mapping.annotations(json), "networking.gke.io/backend-services"))
-                        .results()
-                        .map(m -> m.group())
-                        .collect(Collectors.toSet()));
+                annotated(json, "networking.gke.io/backend-services", PREFIX),
+                annotated(json, "networking.gke.io/firewalls", FIREWALL),
+                stall(Json.each(json.path("status"), "conditions"), "Programmed"));
+    }
+
+    private static Set<String> annotated(JsonNode json, String key, Pattern wanted) {
+        return wanted.matcher(Json.text(Mapping.annotations(json), key))
+                .results()
+                .map(MatchResult::group)
+                .collect(Collectors.toSet());
+    }
+
+    /** GKE's words for a false condition. One that is only pending is no stall. */
+    private static String stall(Stream<JsonNode> conditions, String type) {
+        return conditions
+                .filter(c -> Json.text(c, "type").equals(type)
+                        && Json.text(c, "status").equals("False"))
+                .filter(c -> !Json.text(c, "reason").equals("Pending"))
+                .map(c -> Text.shorten(
+                        "%s=False (%s): %s".formatted(type, Json.text(c, "reason"), Json.text(c, "message")), 400))
+                .findFirst()
+                .orElse("");
     }
 
     static HttpRoute route(Meta meta, JsonNode json) {
@@ -48,28 +74,40 @@ final class Gateways {
                 .filter(ref -> is(ref, GROUP, "Gateway"))
                 .map(ref -> {
                     Ref gateway = target(meta, ref);
-                    List<String> accepted = Json.each(json.path("status"), "parents")
+                    List<JsonNode> conditions = Json.each(json.path("status"), "parents")
                             .filter(p -> target(meta, p.path("parentRef")).equals(gateway)
                                     && Json.text(p, "controllerName").equals("networking.gke.io/gateway"))
                             .flatMap(p -> Json.each(p, "conditions"))
+                            .toList();
+                    List<String> accepted = conditions.stream()
                             .filter(c -> Json.text(c, "type").equals("Accepted"))
                             .map(c -> Json.text(c, "status"))
                             .toList();
                     return new HttpRoute.Parent(
                             gateway,
                             accepted.contains("True"),
-                            accepted.contains("False") && !accepted.contains("True"));
+                            accepted.contains("False") && !accepted.contains("True"),
+                            stall(conditions.stream(), "Reconciled"));
                 })
                 .toList();
         return new HttpRoute(
                 meta,
                 parents,
                 Json.each(spec, "rules")
-                        .flatMap(rule -> Json.each(rule, "backendRefs"))
+                        .flatMap(Gateways::backendRefs)
                         .filter(ref -> is(ref, "", "Service"))
                         .map(ref -> new PortOf(target(meta, ref), PortRef.of(Json.integer(ref, "port", 0))))
                         .distinct()
                         .toList());
+    }
+
+    /** The target of a RequestMirror filter, on the rule or on one of its backends, gets a backend service too. */
+    private static Stream<JsonNode> backendRefs(JsonNode rule) {
+        Stream<JsonNode> mirrors = Stream.concat(Stream.of(rule), Json.each(rule, "backendRefs"))
+                .flatMap(holder -> Json.each(holder, "filters"))
+                .map(filter -> filter.path("requestMirror").path("backendRef"))
+                .filter(JsonNode::isObject);
+        return Stream.concat(Json.each(rule, "backendRefs"), mirrors);
     }
 
     static ReferenceGrant grant(Meta meta, JsonNode json) {
@@ -98,6 +136,8 @@ final class Gateways {
                 defaults.path("config").path(requireNonNullElse(type, "HTTP").toLowerCase(Locale.ROOT) + "HealthCheck");
         String path = Json.text(block, block.has("grpcServiceName") ? "grpcServiceName" : "requestPath");
         String host = Json.text(block, "host");
+        CheckSpec check =
+                Mapping.checkSpec(type, block, path.isEmpty() ? null : path, host.isEmpty() ? null : host, defaults);
         JsonNode status = json.path("status");
         JsonNode refusal = Stream.concat(Stream.of(status), Json.each(status, "ancestors"))
                 .flatMap(s -> Json.each(s, "conditions"))
@@ -109,7 +149,7 @@ final class Gateways {
                 meta,
                 service,
                 Mapping.ownership(json, meta.ref().name().equals(Names.policy(service.name()))),
-                Mapping.checkSpec(type, block, path.isEmpty() ? null : path, host.isEmpty() ? null : host, defaults),
+                check.withTimings(check.over(POLICY_DEFAULTS)),
                 Json.text(refusal, "reason"),
                 Text.shorten(Json.text(refusal, "message"), 300));
     }

@@ -30,6 +30,7 @@ final class Mapping {
                     "metadata.ownerReferences",
                     "status.phase",
                     "status.podIP",
+                    "status.hostIP",
                     "status.conditions.type",
                     "status.conditions.status",
                     "status.conditions.lastTransitionTime"),
@@ -133,6 +134,7 @@ final class Mapping {
                 Json.integer(timings, "checkIntervalSec"),
                 Json.integer(timings, "timeoutSec"),
                 Json.integer(timings, "healthyThreshold"),
-                Json.integer(timings, "unhealthyThreshold"));
+                Json.integer(timings, "unhealthyThreshold"),
+                false);
     }
 }

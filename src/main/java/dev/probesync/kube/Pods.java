@@ -82,7 +82,16 @@ final class Pods {
                         ? "pod"
                         : hash.startsWith(owner.name()) ? hash : owner.name() + (hash.isEmpty() ? "" : "-" + hash))
                 + "@" + HexFormat.of().toHexDigits(probes.hashCode());
-        return new Pod(meta, labels, ip, readySince, shared(owner), shared(revision), containers);
+        return new Pod(
+                meta,
+                labels,
+                ip,
+                shared(Json.text(status, "hostIP")),
+                ip,
+                readySince,
+                shared(owner),
+                shared(revision),
+                containers);
     }
 
     /** A workload's template, standing in for its pods. */

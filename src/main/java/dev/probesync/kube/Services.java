@@ -61,7 +61,28 @@ final class Services {
                 naming(annotations, Names.BACKEND_CONFIG),
                 naming(annotations, Names.BETA_BACKEND_CONFIG),
                 namedByOthers,
-                Json.text(spec, "publishNotReadyAddresses").equals("true"));
+                Json.text(spec, "publishNotReadyAddresses").equals("true"),
+                Json.text(spec, "externalTrafficPolicy").equals("Local"),
+                customNegs(Json.parse(Json.text(annotations, "cloud.google.com/neg-status")), ports));
+    }
+
+    /** A name is unique only within a zone. One of GKE's own form counts by its hash alone, which cannot be forged. */
+    private static Map<Integer, List<String>> customNegs(JsonNode status, List<Service.Port> ports) {
+        Map<Integer, List<String>> negs = new HashMap<>();
+        for (Service.Port port : ports) {
+            String name = status.path("network_endpoint_groups")
+                    .path(Integer.toString(port.number()))
+                    .stringValue("");
+            if (!name.isEmpty() && !name.startsWith("k8s1-")) {
+                negs.put(
+                        port.number(),
+                        status.path("zones")
+                                .valueStream()
+                                .map(zone -> "/zones/" + zone.stringValue("") + "/networkEndpointGroups/" + name)
+                                .toList());
+            }
+        }
+        return Map.copyOf(negs);
     }
 
     private static JsonNode embedded(JsonNode annotations, String key) {

@@ -7,7 +7,11 @@ import java.util.Locale;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** The health-check block of a BackendConfig or HealthCheckPolicy. Null fields are not set. */
+/**
+ * The health-check block of a BackendConfig or HealthCheckPolicy. Null fields are not set.
+ *
+ * @param logs whether to write a policy's {@code logConfig}, without which it switches the check's logging off
+ */
 public record CheckSpec(
         @Nullable String type,
         @Nullable Integer port,
@@ -16,17 +20,23 @@ public record CheckSpec(
         @Nullable Integer interval,
         @Nullable Integer timeout,
         @Nullable Integer healthy,
-        @Nullable Integer unhealthy) {
-    public static final CheckSpec NONE = new CheckSpec(null, null, null, null, null, null, null, null);
+        @Nullable Integer unhealthy,
+        boolean logs) {
+    public static final CheckSpec NONE = new CheckSpec(null, null, null, null, null, null, null, null, false);
 
     /** A block that sets every field. */
     public static CheckSpec of(Check check) {
-        return new CheckSpec(check.type().name(), check.port(), check.path(), check.host(), null, null, null, null)
+        return new CheckSpec(
+                        check.type().name(), check.port(), check.path(), check.host(), null, null, null, null, false)
                 .withTimings(check.timings());
     }
 
     public CheckSpec withTimings(Timings t) {
-        return new CheckSpec(type, port, path, host, t.interval(), t.timeout(), t.healthy(), t.unhealthy());
+        return new CheckSpec(type, port, path, host, t.interval(), t.timeout(), t.healthy(), t.unhealthy(), logs);
+    }
+
+    public CheckSpec withLogs(boolean on) {
+        return new CheckSpec(type, port, path, host, interval, timeout, healthy, unhealthy, on);
     }
 
     /** For a BackendConfig: path and port together, with a type only off the serving port. */
@@ -39,7 +49,8 @@ public record CheckSpec(
                 interval,
                 timeout,
                 healthy,
-                unhealthy);
+                unhealthy,
+                logs);
     }
 
     public boolean setsTimings() {
@@ -48,17 +59,20 @@ public record CheckSpec(
 
     /** The given check with the fields that this block sets. */
     public Check over(Check base) {
-        Timings t = base.timings();
         return new Check(
                 type == null ? base.type() : Protocol.of(type),
                 port == null ? base.port() : port,
                 requireNonNullElse(path, base.path()),
                 host == null ? base.host() : host,
-                new Timings(
-                        requireNonNullElse(interval, t.interval()),
-                        requireNonNullElse(timeout, t.timeout()),
-                        requireNonNullElse(healthy, t.healthy()),
-                        requireNonNullElse(unhealthy, t.unhealthy())));
+                over(base.timings()));
+    }
+
+    public Timings over(Timings base) {
+        return new Timings(
+                requireNonNullElse(interval, base.interval()),
+                requireNonNullElse(timeout, base.timeout()),
+                requireNonNullElse(healthy, base.healthy()),
+                requireNonNullElse(unhealthy, base.unhealthy()));
     }
 
     /** The fields that are set, as a BackendConfig spells them. */
@@ -87,7 +101,10 @@ public record CheckSpec(
         Map<String, Object> config = new LinkedHashMap<>();
         config.put("type", protocol.name());
         config.put(protocol.name().toLowerCase(Locale.ROOT) + "HealthCheck", block);
-        return set(new LinkedHashMap<>(Map.of("config", config)));
+        Map<String, @Nullable Object> fields = new LinkedHashMap<>();
+        fields.put("config", config);
+        fields.put("logConfig", logs ? Map.of("enabled", true) : null);
+        return set(fields);
     }
 
     private Map<String, Object> set(Map<String, @Nullable Object> fields) {

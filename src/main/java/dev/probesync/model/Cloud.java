@@ -10,7 +10,7 @@ public interface Cloud {
     /** The backend services whose description names the Service. */
     List<BackendService> describing(Ref service);
 
-    /** The backend services with a NEG whose name ends in the hash. */
+    /** The backend services with a NEG whose URL has this after its last dash, which in GKE's own names is the hash. */
     List<BackendService> withNeg(String hash);
 
     @Nullable

@@ -9,6 +9,8 @@ import org.jspecify.annotations.Nullable;
  * A pod, or a workload's template when manifests are read.
  *
  * @param ip empty until it has one, and once it is terminating
+ * @param nodeIp its node's address; empty if unknown
+ * @param endpoint the address at which Google's probers ask for it, which is also the Host of a check that sets none
  * @param readySince when its containers became ready; null while they are not, and once it is terminating. The
  *     {@code Ready} condition is no use here: behind a NEG, a wrong check is what keeps it false.
  * @param containers with the native sidecars
@@ -17,6 +19,8 @@ public record Pod(
         Meta meta,
         Map<String, String> labels,
         String ip,
+        String nodeIp,
+        String endpoint,
         @Nullable Instant readySince,
         Owner owner,
         String revision,
@@ -29,6 +33,25 @@ public record Pod(
         public String toString() {
             return kind + "/" + name;
         }
+    }
+
+    /** A pod on no known node. */
+    public Pod(
+            Meta meta,
+            Map<String, String> labels,
+            String ip,
+            @Nullable Instant readySince,
+            Owner owner,
+            String revision,
+            List<Container> containers) {
+        this(meta, labels, ip, "", ip, readySince, owner, revision, containers);
+    }
+
+    /** The pod as a load balancer with instance groups reaches it: through a node. */
+    public Pod behindNode() {
+        return nodeIp.isEmpty()
+                ? this
+                : new Pod(meta, labels, ip, nodeIp, nodeIp, readySince, owner, revision, containers);
     }
 
     public boolean counts() {

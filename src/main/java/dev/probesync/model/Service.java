@@ -12,6 +12,8 @@ import org.jspecify.annotations.Nullable;
  * @param naming the {@code cloud.google.com} spelling of the BackendConfig annotation
  * @param betaNaming the {@code beta.} spelling, which the other one hides entirely
  * @param namedByOthers whether a field manager other than ours has written {@code naming}
+ * @param localTraffic whether {@code externalTrafficPolicy} is {@code Local}, under which a node keeps the source address
+ * @param customNegs by port, how the URLs end of the NEGs that the user has named
  */
 public record Service(
         Meta meta,
@@ -25,7 +27,9 @@ public record Service(
         @Nullable Naming naming,
         @Nullable Naming betaNaming,
         boolean namedByOthers,
-        boolean publishesUnready)
+        boolean publishesUnready,
+        boolean localTraffic,
+        Map<Integer, List<String>> customNegs)
         implements Resource {
 
     public record Port(

@@ -23,9 +23,10 @@ import java.util.stream.IntStream;
 
 /** One look at one Service. However often it is planned, each question is asked once. */
 final class Observations implements Evidence {
-    private record Question(Ref pod, String ip, int port, Check check) {
+    private record Question(Ref pod, String ip, String endpoint, int port, Check check) {
         static Question of(Target target, Check check) {
-            return new Question(target.pod().ref(), target.pod().ip(), target.port(), check);
+            return new Question(
+                    target.pod().ref(), target.pod().ip(), target.pod().endpoint(), target.port(), check);
         }
     }
 

@@ -144,7 +144,7 @@ public final class Prober {
     }
 
     private static HttpRequest request(HttpHost host, Pod pod, Check check) {
-        String name = requireNonNullElse(check.host(), pod.ip());
+        String name = requireNonNullElse(check.host(), pod.endpoint());
         int colon = check.host() == null ? -1 : name.indexOf(':');
         URIAuthority authority = colon < 0
                 ? new URIAuthority(name)

@@ -158,7 +158,7 @@ final class Agent {
                                 check.type().name(),
                                 target.port(),
                                 check.path(),
-                                requireNonNullElse(check.host(), target.pod().ip())));
+                                requireNonNullElse(check.host(), target.pod().endpoint())));
         Answer.Outcome outcome = switch (reply.manner()) {
             case UNREACHABLE -> Answer.Outcome.UNREACHABLE;
             case HANG -> Answer.Outcome.SILENT;

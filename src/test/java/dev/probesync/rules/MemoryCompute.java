@@ -100,6 +100,7 @@ final class MemoryCompute implements Compute {
                             Json.numOr(1000, json, "priority"),
                             !json.has("denied"),
                             texts(json, "sourceRanges"),
+                            texts(json, "destinationRanges"),
                             texts(json, "targetTags"),
                             ports);
                 })
@@ -187,6 +188,7 @@ final class MemoryCompute implements Compute {
                 OffsetDateTime.parse(text(json, "creationTimestamp")).toInstant(),
                 check,
                 block.has("response") || text(block, "proxyHeader").equals("PROXY_V1"),
-                text(json, "description").contains("BackendConfig"));
+                text(json, "description").contains("BackendConfig"),
+                Json.flag(json, "logConfig", "enable"));
     }
 }

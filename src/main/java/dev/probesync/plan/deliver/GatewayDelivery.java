@@ -3,6 +3,7 @@ package dev.probesync.plan.deliver;
 import dev.probesync.model.Backend;
 import dev.probesync.model.Check;
 import dev.probesync.model.CheckSpec;
+import dev.probesync.model.HealthCheck;
 import dev.probesync.model.HealthCheckPolicy;
 import dev.probesync.model.Names;
 import dev.probesync.model.Ownership;
@@ -100,7 +101,14 @@ public record GatewayDelivery(Snapshot snapshot, Backend backend) implements Del
         }
         return Next.of(
                 Action.APPLY,
-                new Write.ApplyHealthCheckPolicy(ref, policy().orElse(null), backend.ref(), CheckSpec.of(target)));
+                new Write.ApplyHealthCheckPolicy(ref, policy().orElse(null), backend.ref(), block(target)));
+    }
+
+    /** A policy of our making keeps the logging that the check has. In the user's, logging is theirs to set. */
+    public CheckSpec block(Check target) {
+        HealthCheck live = backend.healthCheck();
+        boolean ours = policy().isEmpty() || policyIs(Ownership.GENERATED);
+        return CheckSpec.of(target).withLogs(ours && live != null && live.logs());
     }
 
     @Override

@@ -25,7 +25,8 @@ public final class Provisioning {
                 legal.interval(),
                 legal.timeout(),
                 spec.healthy(),
-                spec.unhealthy());
+                spec.unhealthy(),
+                false);
     }
 
     /** For a backend that has no check yet. */

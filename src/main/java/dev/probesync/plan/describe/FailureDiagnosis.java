@@ -22,6 +22,7 @@ import java.util.Set;
 /** Tells a backend that is left alone and works from one that is left alone and fails, and says why it fails. */
 public final class FailureDiagnosis {
     private static final String PROBERS = "35.191.0.0/16 and 130.211.0.0/22";
+    private static final String UNREAD = " Firewall policies, which probesync does not read, may decide otherwise.";
 
     /** Manifests cannot show whether anything fails, but these are worth stopping for. */
     private static final Set<Reason> SERIOUS = EnumSet.of(
@@ -148,7 +149,7 @@ public final class FailureDiagnosis {
                 Reason.CHECK_FAILING,
                 cause,
                 "Look for what treats Google's probers (" + PROBERS
-                        + ") differently: a hierarchical firewall policy, a mesh, or the application's own allow list.");
+                        + ") differently: a network or hierarchical firewall policy, a mesh, or the application's own allow list.");
     }
 
     static Description starting() {
@@ -188,18 +189,20 @@ public final class FailureDiagnosis {
             case DENIED ->
                 new Diagnosis(
                         Reason.FIREWALL_CLOSED,
-                        "Firewall rule %s denies Google's probers port %d.".formatted(obstacle.name(), port),
+                        "VPC firewall rule %s denies port %d to Google's ranges.".formatted(obstacle.name(), port)
+                                + UNREAD,
                         "Add, with a lower priority number, " + rule + ".");
             case NOT_YET_OPEN ->
                 new Diagnosis(
                         Reason.FIREWALL_CLOSED,
-                        "GKE's firewall rule %s does not include port %d.".formatted(obstacle.name(), port),
+                        "GKE's firewall rule %s does not include port %d.".formatted(obstacle.name(), port) + UNREAD,
                         "GKE rewrites it at the next sync, within 10 minutes. If it does not, add " + rule + ".");
             case NO_RULE, NO_RULE_IN_VIEW ->
                 new Diagnosis(
                         Reason.FIREWALL_CLOSED,
-                        "No firewall rule in view admits Google's probers on port %d, and on a Shared VPC GKE may be unable to write one."
-                                .formatted(port),
+                        "No VPC firewall rule in view admits Google's probers on port %d, and on a Shared VPC GKE may be unable to write one."
+                                        .formatted(port)
+                                + UNREAD,
                         "In the network's host project, add " + rule + "."
                                 + (state.evidence().network().shared()
                                         ? ""
@@ -211,6 +214,6 @@ public final class FailureDiagnosis {
     public static String reach(BackendState state) {
         return Reachability.obstacle(state, state.live())
                 .map(obstacle -> of(obstacle, state).cause())
-                .orElse("the VPC rules and the NetworkPolicies admit Google's probers");
+                .orElse("no obstacle in VPC rules or NetworkPolicies; firewall policies are not read");
     }
 }

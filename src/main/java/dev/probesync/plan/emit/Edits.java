@@ -133,7 +133,7 @@ public final class Edits {
                         theirs.map(Resource::ref).orElse(emitted(backend)),
                         theirs.isPresent(),
                         backend.ref(),
-                        CheckSpec.of(check)));
+                        new GatewayDelivery(snapshot, backend).block(check)));
             } else {
                 config(
                         backend,

@@ -35,9 +35,14 @@ public final class IngressSyncErrors {
         return of(snapshot, backend).isPresent();
     }
 
+    /** Behind a Gateway, the same of the Gateway. */
     public static Optional<Diagnosis> of(Snapshot snapshot, Backend backend) {
+        if (snapshot.files()) {
+            return Optional.empty();
+        } else if (backend.gateway()) {
+            return GatewaySyncErrors.of(snapshot.cluster(), backend);
+        }
         return backend.frontends().stream()
-                .filter(frontend -> frontend instanceof Ingress && !snapshot.files())
                 .flatMap(ingress -> cause(snapshot, backend, (Ingress) ingress).stream()
                         .map(cause -> new Diagnosis(
                                 Reason.INGRESS_STALLED,

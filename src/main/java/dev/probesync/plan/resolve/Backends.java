@@ -35,8 +35,10 @@ public final class Backends {
             boolean neg =
                     use.balancer() != Balancer.GLOBAL || service.neg() == Service.Neg.ON || !service.hasNodePorts();
             if (port != null) {
+                List<Pod> reached =
+                        neg ? pods : pods.stream().map(Pod::behindNode).toList();
                 Backend backend =
-                        new Backend(service, port, use.balancer(), frontends, neg, pods, null, null, Health.UNKNOWN);
+                        new Backend(service, port, use.balancer(), frontends, neg, reached, null, null, Health.UNKNOWN);
                 backends.addAll(snapshot.cloud()
                         .map(cloud -> inCompute(cloud, backend))
                         .orElseGet(() -> List.of(GkeDefaults.provisioned(snapshot.cluster(), backend))));

@@ -11,6 +11,7 @@ import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -32,9 +33,11 @@ final class ComputeNames {
                 backend.ref().name(),
                 Integer.toString(backend.port().number())));
         if (backend.gateway()) {
-            return cloud.withNeg(hash).stream()
-                    .filter(s -> s.id().name().startsWith("gkegw")
-                            && s.groups().stream().anyMatch(g -> g.contains("/" + prefix)))
+            Stream<BackendService> namedByGke = cloud.withNeg(hash).stream()
+                    .filter(s -> s.groups().stream().anyMatch(g -> g.contains("/" + prefix)));
+            return Stream.concat(namedByGke, withCustomNeg(cloud, backend))
+                    .filter(s -> s.id().name().startsWith("gkegw"))
+                    .distinct()
                     .toList();
         }
         String instanceGroups = "k8s-be-" + backend.port().nodePort() + "--" + uid;
@@ -47,6 +50,16 @@ final class ComputeNames {
                         ? s.id().name().startsWith(prefix) && s.id().name().endsWith("-" + hash)
                         : s.id().name().equals(instanceGroups))
                 .toList();
+    }
+
+    /**
+     * Only the Service's annotation tells a custom name. It is trusted because nothing behind a Gateway is written but
+     * a policy for that same Service.
+     */
+    private static Stream<BackendService> withCustomNeg(Cloud cloud, Backend backend) {
+        return backend.service().customNegs().getOrDefault(backend.port().number(), List.of()).stream()
+                .flatMap(neg -> cloud.withNeg(neg.substring(neg.lastIndexOf('-') + 1)).stream()
+                        .filter(s -> s.groups().stream().anyMatch(group -> group.endsWith(neg))));
     }
 
     /** GKE gives a check its backend service's name. Any other check is someone else's, and may be shared. */

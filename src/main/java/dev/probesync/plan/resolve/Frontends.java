@@ -1,5 +1,6 @@
 package dev.probesync.plan.resolve;
 
+import dev.probesync.model.Backend;
 import dev.probesync.model.Balancer;
 import dev.probesync.model.Cluster;
 import dev.probesync.model.Gateway;
@@ -78,16 +79,27 @@ public final class Frontends {
         boolean granted = from.equals(service.namespace())
                 || cluster.inNamespace(ReferenceGrant.class, service.namespace()).stream()
                         .anyMatch(grant -> grant.allows(from, service.name()));
-        return granted
-                && route.parents().stream().anyMatch(parent -> {
-                    Gateway gateway = cluster.get(Gateway.class, parent.gateway());
-                    if (gateway == null) {
-                        // It may be in a namespace that this run does not read.
-                        return parent.acceptedByGke();
-                    }
-                    return gateway.singleClusterGke()
-                            && !parent.refused()
-                            && (gateway.shared() || gateway.ref().namespace().equals(from));
-                });
+        return granted && gkeParents(cluster, route).findAny().isPresent();
+    }
+
+    /** The route's parents that are single-cluster Gateways of GKE's, and admit it. */
+    public static Stream<HttpRoute.Parent> gkeParents(Cluster cluster, HttpRoute route) {
+        return route.parents().stream().filter(parent -> {
+            Gateway gateway = cluster.get(Gateway.class, parent.gateway());
+            if (gateway == null) {
+                // It may be in a namespace that this run does not read.
+                return parent.acceptedByGke();
+            }
+            return gateway.singleClusterGke()
+                    && !parent.refused()
+                    && (gateway.shared()
+                            || gateway.ref().namespace().equals(route.ref().namespace()));
+        });
+    }
+
+    /** Those of every route that leads to the backend; none behind an Ingress. */
+    public static Stream<HttpRoute.Parent> gkeParents(Cluster cluster, Backend backend) {
+        return backend.frontends().stream()
+                .flatMap(frontend -> frontend instanceof HttpRoute route ? gkeParents(cluster, route) : Stream.empty());
     }
 }

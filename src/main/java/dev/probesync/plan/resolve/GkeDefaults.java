@@ -58,7 +58,8 @@ public final class GkeDefaults {
                                 ? check
                                 : check.withPath(check.path().equals("/") ? "" : check.path()),
                         false,
-                        false),
+                        false,
+                        backend.gateway()),
                 Health.UNKNOWN);
     }
 

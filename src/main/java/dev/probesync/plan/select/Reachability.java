@@ -9,17 +9,19 @@ import dev.probesync.model.Firewall;
 import dev.probesync.model.NetworkPolicy;
 import dev.probesync.model.Pod;
 import dev.probesync.plan.lint.IngressSyncErrors;
-import dev.probesync.plan.observe.Evidence;
-import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.TreeSet;
-import org.jspecify.annotations.Nullable;
 
-/** Whether Google's probers can get to a port: through the NetworkPolicies and through the VPC firewall. */
+/**
+ * What the NetworkPolicies and the VPC firewall rules put between Google's probers and a port. Network and hierarchical
+ * firewall policies can overrule the latter either way, and are not read.
+ */
 public final class Reachability {
     private static final Cidr SOURCE = requireNonNull(Cidr.parse("35.191.0.0/16"));
     /** The priority of the rule that GKE writes. */
@@ -32,28 +34,32 @@ public final class Reachability {
         List<NetworkPolicy> policies = state.snapshot()
                 .cluster()
                 .inNamespace(NetworkPolicy.class, backend.ref().namespace());
-        Set<Integer> ports = new TreeSet<>();
+        // Otherwise the pod sees a node as the source, so Google's ranges do not matter to a NetworkPolicy.
+        boolean seesProbers = backend.neg() || backend.service().localTraffic();
+        Map<Integer, Set<String>> endpoints = new TreeMap<>();
         for (Pod pod : state.pods()) {
             Integer port = backend.podPort(check, pod);
             if (port == null) {
                 continue;
             }
-            ports.add(
-                    backend.neg()
-                            ? port
-                            : requireNonNullElse(
-                                    check.port(),
-                                    requireNonNullElse(backend.port().nodePort(), port)));
+            int probed = backend.neg()
+                    ? port
+                    : requireNonNullElse(
+                            check.port(), requireNonNullElse(backend.port().nodePort(), port));
+            endpoints.computeIfAbsent(probed, unused -> new TreeSet<>()).add(pod.endpoint());
             List<NetworkPolicy> isolating = policies.stream()
                     .filter(p -> p.pods().matches(pod.labels()))
                     .toList();
-            if (!isolating.isEmpty()
+            if (seesProbers
+                    && !isolating.isEmpty()
                     && isolating.stream().flatMap(p -> p.rules().stream()).noneMatch(rule -> admits(rule, pod, port))) {
                 return Optional.of(new Obstacle(
                         Obstacle.Kind.NETWORK_POLICY, port, isolating.get(0).name()));
             }
         }
-        return ports.stream().flatMap(port -> firewall(state, port).stream()).findFirst();
+        return endpoints.entrySet().stream()
+                .flatMap(at -> firewall(state, at.getKey(), at.getValue()).stream())
+                .findFirst();
     }
 
     /** Whether trying the check could show nothing. */
@@ -75,44 +81,41 @@ public final class Reachability {
                                         : range.first().number() <= port && port <= range.last()));
     }
 
-    private static Optional<Obstacle> firewall(BackendState state, int port) {
-        Evidence.Network network = state.evidence().network();
-        String ingressRule =
-                "k8s-fw-l7--" + state.snapshot().cloud().orElseThrow().clusterId();
-        Firewall own = network.rules().stream()
-                .filter(rule -> state.backend().gateway()
-                        ? rule.name().startsWith("gkegw")
-                        : rule.name().equals(ingressRule))
-                .findFirst()
-                .orElse(null);
+    private static Optional<Obstacle> firewall(BackendState state, int port, Set<String> addresses) {
+        List<Firewall> all = state.evidence().network().rules();
+        Nodes nodes = Nodes.of(state.snapshot(), state.backend(), all);
         // Among rules of one priority, a denial wins.
-        Optional<Firewall> first = network.rules().stream()
-                .filter(rule -> coversNodes(rule, own) && rule.ports().stream().anyMatch(range -> within(port, range)))
+        List<Firewall> rules = all.stream()
+                .filter(rule -> nodes.targetedBy(rule) && rule.ports().stream().anyMatch(range -> within(port, range)))
                 .filter(rule -> rule.sources().stream()
                         .anyMatch(cidr -> rule.allow() ? Cidr.covers(cidr, SOURCE) : Cidr.overlaps(cidr, SOURCE)))
-                .min(Comparator.comparing(Firewall::priority).thenComparing(Firewall::allow));
-        if (first.filter(Firewall::allow).isPresent()) {
-            return Optional.empty();
-        } else if (first.filter(rule -> rule.priority() <= GKE_PRIORITY).isPresent()) {
-            return Optional.of(
-                    new Obstacle(Obstacle.Kind.DENIED, port, first.get().name()));
-        } else if (network.shared() || IngressSyncErrors.cannotWriteFirewall(state.snapshot(), state.backend())) {
-            return Optional.of(new Obstacle(Obstacle.Kind.NO_RULE, port, ""));
-        }
-        return Optional.of(
-                own == null
-                        ? new Obstacle(Obstacle.Kind.NO_RULE_IN_VIEW, port, "")
-                        : new Obstacle(Obstacle.Kind.NOT_YET_OPEN, port, own.name()));
+                .sorted(Comparator.comparing(Firewall::priority).thenComparing(Firewall::allow))
+                .toList();
+        return addresses.stream()
+                .map(address ->
+                        rules.stream().filter(rule -> appliesTo(rule, address)).findFirst())
+                .filter(first -> first.filter(Firewall::allow).isEmpty())
+                .findFirst()
+                .map(first -> first.filter(rule -> rule.priority() <= GKE_PRIORITY)
+                        .map(rule -> new Obstacle(Obstacle.Kind.DENIED, port, rule.name()))
+                        .orElseGet(() -> notAllowed(state, nodes, port)));
     }
 
-    /** GKE's own rule shows the cluster's network and node tag. Without it, only GKE's way of naming tags is known. */
-    private static boolean coversNodes(Firewall rule, @Nullable Firewall own) {
-        if (own == null) {
-            return rule.targets().isEmpty()
-                    || rule.targets().stream().anyMatch(tag -> tag.startsWith("gke-") || tag.startsWith("gk3-"));
+    /** GKE's rules for a LoadBalancer Service have the nodes' tag, but apply only to that balancer's address. */
+    private static boolean appliesTo(Firewall rule, String address) {
+        Cidr endpoint = Cidr.parse(address);
+        return rule.destinations().isEmpty()
+                || (endpoint != null && rule.destinations().stream().anyMatch(range -> Cidr.covers(range, endpoint)));
+    }
+
+    private static Obstacle notAllowed(BackendState state, Nodes nodes, int port) {
+        if (state.evidence().network().shared()
+                || IngressSyncErrors.cannotWriteFirewall(state.snapshot(), state.backend())) {
+            return new Obstacle(Obstacle.Kind.NO_RULE, port, "");
         }
-        return rule.network().equals(own.network())
-                && (rule.targets().isEmpty() || !Collections.disjoint(rule.targets(), own.targets()));
+        return nodes.ownRule()
+                .map(own -> new Obstacle(Obstacle.Kind.NOT_YET_OPEN, port, own.name()))
+                .orElse(new Obstacle(Obstacle.Kind.NO_RULE_IN_VIEW, port, ""));
     }
 
     private static boolean within(int port, String range) {

@@ -10,10 +10,11 @@ import java.util.Set;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
-/** Firewall rules, as far as they concern Google's probers. Every rule is taken to target the nodes. */
+/** Firewall rules, as far as they concern Google's probers. The nodes are in the network {@code default}. */
 public final class Firewalls {
     public static final List<String> PROBER_RANGES = List.of("130.211.0.0/22", "35.191.0.0/16");
 
+    public static final String NODE_TAG = "gke-demo-node";
     private static final String PROBER = "35.191.10.1";
 
     private Firewalls() {}
@@ -35,17 +36,18 @@ public final class Firewalls {
                 "sourceRanges",
                 ranges,
                 "targetTags",
-                List.of("gke-demo-node"),
+                List.of(NODE_TAG),
                 "allowed",
                 List.of(tcp));
     }
 
     /** The lowest priority number decides, and a denial wins a tie. */
-    public static boolean admitProbers(List<ObjectNode> rules, int port) {
+    public static boolean admitProbers(List<ObjectNode> rules, String endpoint, int port) {
         int allow = Integer.MAX_VALUE;
         int deny = Integer.MAX_VALUE;
         for (ObjectNode rule : rules) {
             if (Json.flag(rule, "disabled")
+                    || !applies(rule, endpoint)
                     || text(rule, "direction").equals("EGRESS")
                     || Json.texts(rule, "sourceRanges").stream().noneMatch(Firewalls::holdsProber)) {
                 continue;
@@ -57,13 +59,25 @@ public final class Firewalls {
         return allow < deny;
     }
 
+    private static boolean applies(JsonNode rule, String endpoint) {
+        List<String> tags = Json.texts(rule, "targetTags");
+        List<String> destinations = Json.texts(rule, "destinationRanges");
+        return Json.textOr("/default", rule, "network").endsWith("/default")
+                && (tags.isEmpty() || tags.contains(NODE_TAG))
+                && (destinations.isEmpty() || destinations.stream().anyMatch(range -> holds(range, endpoint)));
+    }
+
     public static boolean holdsProber(String cidr) {
+        return holds(cidr, PROBER);
+    }
+
+    private static boolean holds(String cidr, String member) {
         if (cidr.isEmpty() || cidr.contains(":")) {
             return false;
         }
         String[] parts = cidr.split("/", 2);
         int hostBits = parts.length == 1 ? 0 : 32 - Integer.parseInt(parts[1]);
-        return address(parts[0]) >> hostBits == address(PROBER) >> hostBits;
+        return address(parts[0]) >> hostBits == address(member) >> hostBits;
     }
 
     private static boolean covers(JsonNode entries, int port) {

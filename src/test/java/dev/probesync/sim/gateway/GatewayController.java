@@ -22,6 +22,7 @@ import dev.probesync.sim.kube.Services;
 import dev.probesync.sim.kube.Store;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -41,6 +42,9 @@ public final class GatewayController {
             Set.of(Kind.GATEWAY, Kind.HTTP_ROUTE, Kind.REFERENCE_GRANT, Kind.HEALTH_CHECK_POLICY, Kind.SERVICE);
     private static final Duration RESYNC = Duration.ofMinutes(5);
 
+    private static final Ref FIREWALL =
+            new Ref(Ref.PROJECT, Ref.GLOBAL, Ref.FIREWALLS, Names.GATEWAY_PREFIX + "l7-default-global");
+
     private final Store store;
     private final Compute compute;
     private final Timeline timeline;
@@ -48,6 +52,11 @@ public final class GatewayController {
 
     /** In order of arrival, because creationTimestamp cannot order two policies of the same second. */
     private final Set<Key> policiesByAge = new LinkedHashSet<>();
+
+    /** The Gateways that an invalid route stops, with GKE's message. They keep the checks that they last had. */
+    private final Map<Key, String> errors = new HashMap<>();
+
+    private final Map<Key, Set<Ref>> lastChecks = new HashMap<>();
 
     private volatile Duration syncTime = Duration.ofSeconds(1);
     private boolean inUse;
@@ -114,7 +123,11 @@ public final class GatewayController {
         store.list(Kind.GATEWAY, Store.ALL).stream()
                 .filter(Routes::ours)
                 .forEach(gateway -> checks.put(Key.of(gateway), new LinkedHashSet<>()));
+        findErrors();
         store.list(Kind.HTTP_ROUTE, Store.ALL).forEach(route -> syncRoute(route, policies, checks));
+        errors.keySet().forEach(gateway -> checks.put(gateway, lastChecks.getOrDefault(gateway, Set.of())));
+        lastChecks.clear();
+        lastChecks.putAll(checks);
         checks.forEach(this::publish);
         policies.reasons()
                 .forEach((key, reason) -> setStatus(
@@ -130,17 +143,43 @@ public final class GatewayController {
             }
         }
         if (!compute.sharedVpc()) {
-            Ref firewall = new Ref(Ref.PROJECT, Ref.GLOBAL, Ref.FIREWALLS, Names.GATEWAY_PREFIX + "l7-default-global");
             if (used.isEmpty()) {
-                compute.delete(US, firewall);
+                compute.delete(US, FIREWALL);
             } else {
                 compute.put(
                         US,
-                        firewall,
+                        FIREWALL,
                         Firewalls.rule(
-                                Ref.PROJECT, "GKE Gateway firewall rule", Firewalls.PROBER_RANGES, List.of("0-65535")));
+                                        Ref.PROJECT,
+                                        "GKE Gateway firewall rule",
+                                        Firewalls.PROBER_RANGES,
+                                        List.of("0-65535"))
+                                .without("targetTags"));
             }
         }
+    }
+
+    private void findErrors() {
+        errors.clear();
+        for (ObjectNode route : store.list(Kind.HTTP_ROUTE, Store.ALL)) {
+            for (JsonNode parentRef : at(route, "spec", "parentRefs")) {
+                ObjectNode gateway = Routes.unsupported(route) ? Routes.parent(store, route, parentRef) : null;
+                if (gateway != null && Routes.admitted(store, gateway, route, parentRef)) {
+                    errors.put(
+                            Key.of(gateway),
+                            "error cause: no-error-isolation: Error GWCER104: HTTPRoute "
+                                    + Key.of(route).name() + " redirects to a port.");
+                }
+            }
+        }
+    }
+
+    /** A condition that is false while an invalid route stops the Gateway. */
+    private ObjectNode synced(JsonNode gateway, JsonNode object, JsonNode previous, String type, String failure) {
+        String error = errors.get(Key.of(gateway));
+        return error == null
+                ? condition(object, previous, type, type)
+                : condition(object, previous, type, failure).put("message", error);
     }
 
     private void syncRoute(ObjectNode route, Policies policies, Map<Key, Set<Ref>> checks) {
@@ -159,7 +198,7 @@ public final class GatewayController {
                 String reason = Routes.resolve(store, route, ref);
                 if (!reason.equals("ResolvedRefs")) {
                     resolved = reason;
-                } else if (admitted) {
+                } else if (admitted && !errors.containsKey(Key.of(gateway))) {
                     checks.computeIfAbsent(Key.of(gateway), unused -> new LinkedHashSet<>())
                             .add(syncBackend(gateway, Routes.service(route, ref), num(ref, "port"), policies));
                 }
@@ -176,7 +215,8 @@ public final class GatewayController {
                     "conditions",
                     List.of(
                             condition(route, previous, "Accepted", admitted ? "Accepted" : "NotAllowedByListeners"),
-                            condition(route, previous, "ResolvedRefs", resolved))));
+                            condition(route, previous, "ResolvedRefs", resolved),
+                            synced(gateway, route, previous, "Reconciled", "ReconciliationFailed"))));
         }
         if (!parents.equals(old)) {
             setStatus(route, "parents", parents);
@@ -206,7 +246,7 @@ public final class GatewayController {
             // Policies are validated beforehand, so someone's operation is running on the check.
             timeline.timer(Duration.ofSeconds(5), this::resync);
         }
-        String neg = Names.neg(key.namespace(), key.name(), port);
+        String neg = Negs.name(service, port);
         compute.put(
                 US,
                 check.sibling(Ref.BACKENDS),
@@ -233,6 +273,9 @@ public final class GatewayController {
         ObjectNode annotations = obj(
                 "networking.gke.io/health-checks", paths(checks.stream()),
                 "networking.gke.io/backend-services", paths(checks.stream().map(check -> check.sibling(Ref.BACKENDS))));
+        if (!compute.sharedVpc()) {
+            annotations.put("networking.gke.io/firewalls", paths(Stream.of(FIREWALL)));
+        }
         JsonNode current = at(gateway, "metadata", "annotations");
         if (!Json.merged(current, annotations).equals(current)) {
             store.patch(key, obj("metadata", obj("annotations", annotations)));
@@ -243,7 +286,7 @@ public final class GatewayController {
                 "conditions",
                 List.of(
                         condition(gateway, status, "Accepted", "Accepted"),
-                        condition(gateway, status, "Programmed", "Programmed")));
+                        synced(gateway, gateway, status, "Programmed", "Invalid")));
     }
 
     /** GKE writes these with the project's number, not its id. */

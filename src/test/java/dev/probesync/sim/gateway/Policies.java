@@ -85,6 +85,8 @@ final class Policies {
                 "healthyThreshold",
                 Json.numOr(policy == null ? 1 : 2, settings, "healthyThreshold"),
                 "unhealthyThreshold",
-                Json.numOr(2, settings, "unhealthyThreshold"));
+                Json.numOr(2, settings, "unhealthyThreshold"),
+                "logConfig",
+                obj("enable", policy == null || Json.flag(settings, "logConfig", "enabled")));
     }
 }

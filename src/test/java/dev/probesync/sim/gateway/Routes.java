@@ -11,6 +11,7 @@ import dev.probesync.sim.kube.Kind;
 import dev.probesync.sim.kube.Services;
 import dev.probesync.sim.kube.Store;
 import java.util.List;
+import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
@@ -52,10 +53,17 @@ final class Routes {
         return false;
     }
 
+    /** With the targets of RequestMirror filters. */
     static List<JsonNode> backendRefs(JsonNode route) {
         return Json.items(route, "spec", "rules").stream()
-                .flatMap(rule -> Json.items(rule, "backendRefs").stream())
+                .flatMap(rule ->
+                        Stream.concat(Json.items(rule, "backendRefs").stream(), rule.findValues("backendRef").stream()))
                 .toList();
+    }
+
+    /** One of the things that the Gateway API allows and GKE does not: a redirect to a port. */
+    static boolean unsupported(JsonNode route) {
+        return route.path("spec").findValues("requestRedirect").stream().anyMatch(redirect -> redirect.has("port"));
     }
 
     static Key service(JsonNode route, JsonNode ref) {

@@ -275,7 +275,7 @@ public final class Health {
             byNamespace.get(known.target.namespace()).remove(ref);
         }
         if (resource == null
-                || !Topology.groupOf(resource).contains(Names.SHORT_UID)
+                || !(Topology.groupOf(resource).contains(Names.SHORT_UID) || topology.targetOf(resource) != null)
                 || resource.path("healthChecks").isEmpty()) {
             if (known != null) {
                 known.round++;

@@ -10,6 +10,7 @@ import dev.probesync.sim.compute.Compute;
 import dev.probesync.sim.compute.Firewalls;
 import dev.probesync.sim.compute.Ref;
 import dev.probesync.sim.ingress.Names;
+import dev.probesync.sim.ingress.Negs;
 import dev.probesync.sim.kube.Change;
 import dev.probesync.sim.kube.Key;
 import dev.probesync.sim.kube.Kind;
@@ -20,7 +21,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Predicate;
+import java.util.function.BiPredicate;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
@@ -43,7 +44,7 @@ final class Topology {
         }
         for (JsonNode port : at(change.after(), "spec", "ports")) {
             Target target = new Target(key.namespace(), key.name(), num(port, "port"));
-            negs.put(Names.neg(key.namespace(), key.name(), target.port()), target);
+            negs.put(Negs.name(change.after(), target.port()), target);
             if (port.has("nodePort")) {
                 nodePorts.put(num(port, "nodePort"), target);
             }
@@ -64,9 +65,8 @@ final class Topology {
     /** For the shadow check the firewall is taken to be open, as it is where nobody has moved a port. */
     List<Endpoint> endpoints(JsonNode backendService, JsonNode check, Target target, boolean shadow) {
         List<ObjectNode> firewalls = compute.list(compute.networkProject(), Ref.FIREWALLS);
-        Map<Integer, Boolean> verdicts = new HashMap<>();
-        Predicate<Integer> open =
-                port -> shadow || verdicts.computeIfAbsent(port, unused -> Firewalls.admitProbers(firewalls, port));
+        BiPredicate<String, Integer> open =
+                (address, port) -> shadow || Firewalls.admitProbers(firewalls, address, port);
         ObjectNode service = store.get(target.key());
         JsonNode targetPort = at(Services.port(service, Json.tree(target.port())), "targetPort");
         if (groupOf(backendService).equals(Names.INSTANCE_GROUP)) {
@@ -83,8 +83,8 @@ final class Topology {
                         store.get(Kind.NODE, "", text(pod, "spec", "nodeName")),
                         Key.of(pod));
                 int port = probedPort(check, serving);
-                if (open.test(port) && NetworkPolicies.admitProbers(policies, pod, port)) {
-                    endpoint.hops = List.of(hop(pod, check, port, serving));
+                if (open.test(endpoint.address, port) && NetworkPolicies.admitProbers(policies, pod, port)) {
+                    endpoint.hops = List.of(hop(pod, endpoint, check, port, serving));
                 }
                 endpoints.add(endpoint);
             }
@@ -93,9 +93,10 @@ final class Topology {
     }
 
     /** The probed port belongs to whichever Service holds it as a nodePort, and kube-proxy uses Ready pods only. */
-    private List<Endpoint> nodes(int nodePort, JsonNode servingPort, JsonNode check, Predicate<Integer> open) {
+    private List<Endpoint> nodes(
+            int nodePort, JsonNode servingPort, JsonNode check, BiPredicate<String, Integer> open) {
         int port = probedPort(check, nodePort);
-        Target reached = open.test(port) ? nodePorts.get(port) : null;
+        Target reached = nodePorts.get(port);
         ObjectNode service = reached == null ? null : store.get(reached.key());
         List<ObjectNode> pods = running(service).stream()
                 .filter(pod -> Services.holds(pod, "Ready"))
@@ -114,10 +115,10 @@ final class Topology {
                         || (text(pod, "spec", "nodeName").equals(endpoint.node)
                                 && NetworkPolicies.admitProbers(
                                         store.list(Kind.NETWORK_POLICY, reached.namespace()), pod, podPort))) {
-                    hops.add(hop(pod, check, podPort, Services.containerPort(pod, servingPort)));
+                    hops.add(hop(pod, endpoint, check, podPort, Services.containerPort(pod, servingPort)));
                 }
             }
-            endpoint.hops = hops;
+            endpoint.hops = open.test(endpoint.address, port) ? hops : List.of();
             endpoints.add(endpoint);
         }
         return endpoints;
@@ -140,7 +141,7 @@ final class Topology {
                 : Json.numOr(fallback, block, "port");
     }
 
-    private static Endpoint.Hop hop(JsonNode pod, JsonNode check, int port, int serving) {
+    private static Endpoint.Hop hop(JsonNode pod, Endpoint endpoint, JsonNode check, int port, int serving) {
         JsonNode block = Checks.block(check);
         String address = text(pod, "status", "podIP");
         Ask ask = new Ask(
@@ -148,7 +149,7 @@ final class Topology {
                 text(check, "type"),
                 port,
                 Json.textOr("/", block, "requestPath"),
-                Json.textOr(address, block, "host"));
+                Json.textOr(endpoint.address, block, "host"));
         return new Endpoint.Hop(address, ask, serving);
     }
 }

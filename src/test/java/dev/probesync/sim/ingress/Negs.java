@@ -49,6 +49,17 @@ public final class Negs {
                 30);
     }
 
+    /** The name that the Service asks for, or else GKE's own. */
+    public static String name(JsonNode service, int port) {
+        Key key = Key.of(service);
+        return Json.textOr(
+                Names.neg(key.namespace(), key.name(), port),
+                Json.parseOrMissing(annotation(service, REQUEST)),
+                "exposed_ports",
+                Integer.toString(port),
+                "name");
+    }
+
     /** Adds a port to the Service's status annotation, or takes it out. */
     public static void announce(Store store, Key key, int port, boolean present) {
         ObjectNode service = store.get(key);
@@ -57,9 +68,8 @@ public final class Negs {
         if (service == null || status.path("network_endpoint_groups").has(number) == present) {
             return;
         }
-        ObjectNode groups = Json.merged(
-                status.path("network_endpoint_groups"),
-                obj(number, present ? Names.neg(key.namespace(), key.name(), port) : null));
+        ObjectNode groups =
+                Json.merged(status.path("network_endpoint_groups"), obj(number, present ? name(service, port) : null));
         store.annotate(
                 key,
                 STATUS,

@@ -239,6 +239,11 @@ public final class Kubelet {
                         "Running",
                         "podIP",
                         run.address,
+                        "hostIP",
+                        text(
+                                Json.at(store.get(Kind.NODE, "", text(pod, "spec", "nodeName")), "status", "addresses")
+                                        .path(0),
+                                "address"),
                         "podIPs",
                         List.of(obj("ip", run.address)),
                         "conditions",
