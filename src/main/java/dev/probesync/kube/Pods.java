@@ -82,7 +82,17 @@ final class Pods {
                         ? "pod"
                         : hash.startsWith(owner.name()) ? hash : owner.name() + (hash.isEmpty() ? "" : "-" + hash))
                 + "@" + HexFormat.of().toHexDigits(probes.hashCode());
-        return new Pod(meta, labels, ip, !running, readySince, shared(owner), shared(revision), containers);
+        return new Pod(
+                meta,
+                labels,
+                ip,
+                shared(Json.text(status, "hostIP")),
+                ip,
+                !running,
+                readySince,
+                shared(owner),
+                shared(revision),
+                containers);
     }
 
     /** A workload's template, standing in for its pods. */
@@ -92,9 +102,7 @@ final class Pods {
         return new Pod(
                 own,
                 Json.strings(template.path("metadata").path("labels")),
-                "",
-                false,
-                Instant.EPOCH,
+                "", Instant.EPOCH,
                 owner,
                 owner.toString(),
                 containers(template.path("spec")));

@@ -173,12 +173,10 @@ record Situation(
                 Service.Neg.ON,
                 Map.of(),
                 named ? new Service.Naming(Names.BACKEND_CONFIG, null, Map.of("80", CONFIG.name())) : null,
-                null,
-                false,
-                false);
-    }
+                null, false, false, false, Map.of());
+ }
 
-    private Optional<Resource> config() {
+ private Optional<Resource> config() {
         return object.map(
                 o -> new BackendConfig(meta(CONFIG, EARLIER), Ownership.GENERATED, o.spec(), List.of(), o.marks()));
     }
@@ -235,9 +233,7 @@ record Situation(
                     return new Pod(
                             meta(WEB.sibling(name), since),
                             Map.of(),
-                            name,
-                            false,
-                            since,
+                            name, since,
                             new Pod.Owner("Deployment", "web"),
                             name,
                             containers(pod.app()));
@@ -267,7 +263,7 @@ record Situation(
 
     @Override
     public HealthCheck check(ComputeId id) {
-        return new HealthCheck(ID, "1", Instant.EPOCH, live, false, false);
+        return new HealthCheck(ID, "1", Instant.EPOCH, live, false, false, false);
     }
 
     @Override
@@ -346,7 +342,7 @@ record Situation(
     public Network network() {
         return new Network(
                 List.of(new Firewall(
-                        "open", "default", 1000, true, List.of("0.0.0.0/0"), List.of(), List.of("0-65535"))),
+                        "open", "default", 1000, true, List.of("0.0.0.0/0"), List.of(), List.of(), List.of("0-65535"))),
                 false);
     }
 

@@ -26,6 +26,7 @@ import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
@@ -275,7 +276,7 @@ public final class Health {
             byNamespace.get(known.target.namespace()).remove(ref);
         }
         if (resource == null
-                || !Topology.groupOf(resource).contains(Names.SHORT_UID)
+                || !(Topology.groupOf(resource).contains(Names.SHORT_UID) || topology.targetOf(resource) != null)
                 || resource.path("healthChecks").isEmpty()) {
             if (known != null) {
                 known.round++;
