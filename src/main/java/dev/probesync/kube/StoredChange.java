@@ -65,7 +65,8 @@ public record StoredChange(
                         hold.equals("REFUSED")
                                 ? setback(to, Setback.Cause.REFUSED)
                                 : from.equals(to) ? earlier(from) : Entry.of(to))
-                .with(new CheckHistory.Seen(live, requireNonNullElse(progress.liveAt, progress.at), live, false))
+                .with(new CheckHistory.Seen(
+                        live, requireNonNullElse(progress.liveAt, progress.at), live, false, List.of()))
                 .with(new CheckHistory.LastWrite(
                         from,
                         to,
@@ -108,8 +109,8 @@ public record StoredChange(
 
     private Optional<Pin> pin(Check to, Check shadow) {
         return switch (hold) {
-            case "UNDONE" -> Optional.of(new Pin(to, inputs.probe, Pin.Cause.UNDO));
-            case "REVERTED" -> Optional.of(new Pin(shadow, inputs.probe, Pin.Cause.CONTESTED));
+            case "UNDONE" -> Optional.of(new Pin(to, inputs.probe, Pin.By.UNDO));
+            case "REVERTED" -> Optional.of(new Pin(shadow, inputs.probe, Pin.By.CONTESTED));
             default -> Optional.empty();
         };
     }

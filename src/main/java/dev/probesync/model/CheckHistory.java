@@ -27,7 +27,8 @@ public record CheckHistory(
         Seen seen,
         Optional<LastWrite> write,
         Optional<Pin> pin,
-        List<Instant> revertedAt) {
+        List<Instant> revertedAt,
+        Optional<Surge> surge) {
     private static final int MOST_ENTRIES = 8;
 
     /**
@@ -79,13 +80,18 @@ public record CheckHistory(
         }
     }
 
-    /** The live check and since when, what it was declared to become, and whether a BackendConfig had set it. */
-    public record Seen(Check live, Instant since, Check declared, boolean fromConfig) {}
+    /**
+     * The live check and since when, and what it was declared to become.
+     *
+     * @param fromConfig whether a BackendConfig had set it
+     * @param overtaken what an object declared a moment ago; a slow GKE may have read it, and apply it yet
+     */
+    public record Seen(Check live, Instant since, Check declared, boolean fromConfig, List<Check> overtaken) {}
 
     /**
      * The last write. It is the lock between processes, the count of changes under way, and what {@code undo} reverses.
      *
-     * @param healthy by revision, how many endpoints were healthy just before
+     * @param healthy by revision, how many endpoints were healthy just before it went live
      */
     public record LastWrite(
             Check from,
@@ -99,7 +105,11 @@ public record CheckHistory(
             return new LastWrite(from, to, purpose, other, writer, at, healthy);
         }
 
-        public boolean open() {
+        public LastWrite after(Map<String, Integer> nowHealthy) {
+ return new LastWrite(from, to, purpose, phase, writer, at, nowHealthy);
+ }
+
+ public boolean open() {
             return phase == Phase.WRITING || phase == Phase.WRITTEN;
         }
 
@@ -130,10 +140,22 @@ public record CheckHistory(
     }
 
     /** Holds the check where a person or another tool wants it, for as long as the probe stays the same. */
-    public record Pin(Check check, String probe, Cause cause) {
-        public enum Cause {
-            UNDO,
-            CONTESTED
+    public record Pin(Check check, String probe, By cause) {
+        public enum By {
+ UNDO,
+ CONTESTED
+ }
+    }
+
+    /**
+     * A Deployment whose {@code maxSurge} was raised for the rollout of a revision.
+     *
+     * @param maxSurge what it was before
+     * @param active whether it has yet to be put back
+     */
+    public record Surge(String deployment, String maxSurge, String revision, Instant at, int attempts, boolean active) {
+        public Surge with(int otherAttempts, boolean stillActive) {
+            return new Surge(deployment, maxSurge, revision, at, otherAttempts, stillActive);
         }
     }
 
@@ -144,15 +166,20 @@ public record CheckHistory(
                 incarnation,
                 shadow,
                 List.of(Entry.of(shadow)),
-                new Seen(live, Instant.EPOCH, declared, false),
+                new Seen(live, Instant.EPOCH, declared, false, List.of()),
                 Optional.empty(),
                 Optional.empty(),
-                List.of());
+                List.of(),
+                Optional.empty());
     }
 
     /** A check that probesync never changed needs no record. */
     public boolean worthKeeping() {
-        return write.isPresent() || pin.isPresent() || !revertedAt.isEmpty() || !shadow.equals(seen.declared());
+        return write.isPresent()
+                || pin.isPresent()
+                || surge.isPresent()
+                || !revertedAt.isEmpty()
+                || !shadow.equals(seen.declared());
     }
 
     public Entry entry(Check check) {
@@ -189,27 +216,32 @@ public record CheckHistory(
     }
 
     public CheckHistory withEntries(List<Entry> other) {
-        return new CheckHistory(id, incarnation, shadow, List.copyOf(other), seen, write, pin, revertedAt);
+        return new CheckHistory(id, incarnation, shadow, List.copyOf(other), seen, write, pin, revertedAt, surge);
     }
 
     public CheckHistory withShadow(Check other) {
-        return new CheckHistory(id, incarnation, other, entries, seen, write, pin, revertedAt).with(entry(other));
+        return new CheckHistory(id, incarnation, other, entries, seen, write, pin, revertedAt, surge)
+                .with(entry(other));
     }
 
     public CheckHistory with(Seen other) {
-        return new CheckHistory(id, incarnation, shadow, entries, other, write, pin, revertedAt);
+        return new CheckHistory(id, incarnation, shadow, entries, other, write, pin, revertedAt, surge);
     }
 
     public CheckHistory with(LastWrite other) {
-        return new CheckHistory(id, incarnation, shadow, entries, seen, Optional.of(other), pin, revertedAt);
+        return new CheckHistory(id, incarnation, shadow, entries, seen, Optional.of(other), pin, revertedAt, surge);
     }
 
     public CheckHistory withPin(Optional<Pin> other) {
-        return new CheckHistory(id, incarnation, shadow, entries, seen, write, other, revertedAt);
+        return new CheckHistory(id, incarnation, shadow, entries, seen, write, other, revertedAt, surge);
     }
 
     public CheckHistory withReverts(List<Instant> other) {
-        return new CheckHistory(id, incarnation, shadow, entries, seen, write, pin, List.copyOf(other));
+        return new CheckHistory(id, incarnation, shadow, entries, seen, write, pin, List.copyOf(other), surge);
+    }
+
+    public CheckHistory withSurge(Optional<Surge> other) {
+        return new CheckHistory(id, incarnation, shadow, entries, seen, write, pin, revertedAt, other);
     }
 
     public boolean atRisk() {

@@ -23,9 +23,10 @@ import java.util.stream.IntStream;
 
 /** One look at one Service. However often it is planned, each question is asked once. */
 final class Observations implements Evidence {
-    private record Question(Ref pod, String ip, int port, Check check) {
+    private record Question(Ref pod, String ip, String endpoint, int port, Check check) {
         static Question of(Target target, Check check) {
-            return new Question(target.pod().ref(), target.pod().ip(), target.port(), check);
+            return new Question(
+                    target.pod().ref(), target.pod().ip(), target.pod().endpoint(), target.port(), check);
         }
     }
 
@@ -54,6 +55,7 @@ final class Observations implements Evidence {
     /** From now on, what is asked may lead to a write. */
     void beThorough() {
         thorough = true;
+        workloads.clear();
     }
 
     @Override
@@ -136,6 +138,16 @@ final class Observations implements Evidence {
     @Override
     public Optional<Instant> lastFailure(Check check, Pod pod) {
         return cache.lastFailure(check, pod);
+    }
+
+    @Override
+    public void compared(Check check, String revision, boolean agreed) {
+        cache.compared(service, check, revision, agreed, observer.now());
+    }
+
+    @Override
+    public boolean faithful(Check check, String revision) {
+        return cache.faithful(service, check, revision);
     }
 
     @Override
