@@ -332,6 +332,35 @@ spec:
                           type: object
                         fromConfig:
                           type: boolean
+                        overtaken:
+                          items:
+                            properties:
+                              host:
+                                type: string
+                              path:
+                                type: string
+                              port:
+                                format: int32
+                                type: integer
+                              timings:
+                                properties:
+                                  healthy:
+                                    format: int32
+                                    type: integer
+                                  interval:
+                                    format: int32
+                                    type: integer
+                                  timeout:
+                                    format: int32
+                                    type: integer
+                                  unhealthy:
+                                    format: int32
+                                    type: integer
+                                type: object
+                              type:
+                                type: string
+                            type: object
+                          type: array
                         since:
                           format: date-time
                           type: string
@@ -362,6 +391,25 @@ spec:
                               type: integer
                           type: object
                         type:
+                          type: string
+                      type: object
+                    surge:
+                      description: The Deployment whose maxSurge was raised, and what
+                        it was before.
+                      properties:
+                        active:
+                          type: boolean
+                        at:
+                          format: date-time
+                          type: string
+                        attempts:
+                          format: int32
+                          type: integer
+                        deployment:
+                          type: string
+                        maxSurge:
+                          type: string
+                        revision:
                           type: string
                       type: object
                     write:
