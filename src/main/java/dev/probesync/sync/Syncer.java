@@ -187,7 +187,7 @@ public final class Syncer implements Reconciler {
             Duration retry = wait.failure().kind() == Failure.Kind.TRANSIENT
                     ? Duration.between(observer.now(), wait.until())
                     : null;
-            stopped.put(key(step.finding()), f -> f.instead(refused ? State.BLOCKED : State.DRIFTED, why, retry));
+            stopped.put(key(step.finding()), f -> refused ? blocked(f, why) : f.instead(State.DRIFTED, why, retry));
         }
 
         private void take(Step step, Ledgers.Entry entry, List<CheckHistory> before, Summary summary) {
@@ -260,6 +260,11 @@ public final class Syncer implements Reconciler {
             live.mirror().refresh(service, backends.stream().anyMatch(Backend::gateway));
             live.ledgers().refresh(service);
             look.beThorough();
+        }
+
+        /** A blocked backend has no write ahead of it. */
+        private static Finding blocked(Finding f, Diagnosis why) {
+            return new Finding(f.service(), f.port(), f.frontends(), f.backend(), State.BLOCKED, why, List.of(), f.facts(), null);
         }
 
         private static String key(Finding finding) {

@@ -247,18 +247,18 @@ class DaemonIT {
         Replica daemon = new Replica(gke.jar(), "--resync", "1s");
         daemon.awaitReady(gke, grafana, "False WriteFailed");
         daemon.awaitPasses(gke, 5);
-        daemon.process.terminate();
 
+        List<String> written = writes(gke);
         long tries = gke.computeApi().calls().stream()
                 .filter(call -> call.method().endsWith("patch"))
                 .count();
         assertThat(tries)
                 .as("at least ten seconds apart")
                 .isBetween(1L, 1 + Duration.ofNanos(System.nanoTime() - start).toSeconds() / 10);
-        assertThat(writes(gke))
-                .as("for each try: its record, the record's removal, and the reason")
+        assertThat(written)
+                .as("for each try its record, the record's removal and the reason; and the record of the next")
                 .filteredOn(write -> write.contains("healthchecksyncs/status"))
-                .hasSizeBetween(1, 3 * (int) tries);
+                .hasSizeBetween(1, 3 * (int) tries + 1);
         assertThat(daemon.log()).contains("compute.healthChecks.update");
     }
 }
