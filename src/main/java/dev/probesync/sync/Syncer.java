@@ -264,7 +264,8 @@ public final class Syncer implements Reconciler {
 
         /** A blocked backend has no write ahead of it. */
         private static Finding blocked(Finding f, Diagnosis why) {
-            return new Finding(f.service(), f.port(), f.frontends(), f.backend(), State.BLOCKED, why, List.of(), f.facts(), null);
+            return new Finding(
+                    f.service(), f.port(), f.frontends(), f.backend(), State.BLOCKED, why, List.of(), f.facts(), null);
         }
 
         private static String key(Finding finding) {

@@ -1,6 +1,5 @@
 package dev.probesync.e2e;
 
-import java.time.Duration;
 import static dev.probesync.e2e.Sites.NAMESPACE;
 import static dev.probesync.e2e.Sites.cluster;
 import static dev.probesync.e2e.Sites.deploy;
@@ -27,6 +26,7 @@ import dev.probesync.sim.compute.Compute;
 import dev.probesync.sim.compute.Ref;
 import dev.probesync.sim.kube.Change;
 import dev.probesync.sim.kube.Kind;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -192,10 +192,23 @@ class DaemonIT {
         ObjectNode elsewhere = Json.merged(
                 real,
                 obj(
-                        "id", text(real, "id").replace(tenant.backend().name(), victim.backend().name()),
+                        "id",
+                                text(real, "id")
+                                        .replace(
+                                                tenant.backend().name(),
+                                                victim.backend().name()),
                         "incarnation", text(victim.check(), "id"),
                         "shadow", obj("path", "/v5"),
-                        "write", obj("from", obj("path", "/v5"), "to", obj("path", "/v4"), "phase", "Writing", "at", "2020-01-01T00:00:00Z")));
+                        "write",
+                                obj(
+                                        "from",
+                                        obj("path", "/v5"),
+                                        "to",
+                                        obj("path", "/v4"),
+                                        "phase",
+                                        "Writing",
+                                        "at",
+                                        "2020-01-01T00:00:00Z")));
         ObjectNode forged = obj("path", "/v1 HTTP/1.1\r\nX: forged");
         ObjectNode malformed = Json.merged(real, obj("shadow", forged, "write", obj("from", forged)));
         assertThat(text(elsewhere, "id")).contains("victim");

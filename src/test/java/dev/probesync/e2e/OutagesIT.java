@@ -79,7 +79,7 @@ class OutagesIT {
         Site web = grafana(gke, "web").deploy();
         Jar jar = gke.jar();
         Replica daemon = new Replica(jar);
-        daemon.process.awaitOutput("InSync");
+        daemon.await("the cure", () -> web.visit() == 200);
 
         installCrd(gke);
         gke.apiServer().crds().installStandard();

@@ -59,7 +59,7 @@ class PortForwardIT {
     @Test
     void aDriftedRowSaysWhenNoPodCouldBeAsked() {
         Jar jar = new Account(gke, Account.RULES).jar().env("PROBESYNC_VERIFY", null);
-        grafana(gke, "grafana").deploy();
+        grafana(gke, "grafana").deploy().workload().backdate(Duration.ofMinutes(10));
 
         Jar.Result result = exits(1, jar.run("report"));
 

@@ -1,6 +1,5 @@
 package dev.probesync.e2e;
 
-import dev.probesync.sim.pod.App;
 import static dev.probesync.sim.base.Json.items;
 import static dev.probesync.sim.base.Json.text;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -12,6 +11,7 @@ import dev.probesync.sim.Site;
 import dev.probesync.sim.compute.Compute;
 import dev.probesync.sim.kube.Key;
 import dev.probesync.sim.kube.Kind;
+import dev.probesync.sim.pod.App;
 import java.nio.file.Path;
 import java.util.List;
 

@@ -2,22 +2,24 @@ package dev.probesync.e2e;
 
 import static dev.probesync.e2e.Sites.cluster;
 import static dev.probesync.e2e.Sites.deploy;
+import static dev.probesync.e2e.Sites.drifted;
 import static dev.probesync.e2e.Sites.exits;
 import static dev.probesync.e2e.Sites.grafana;
+import static dev.probesync.e2e.Sites.misleading;
 import static dev.probesync.e2e.Sites.patches;
 import static dev.probesync.e2e.Sites.working;
 import static dev.probesync.e2e.Sites.writes;
-import static dev.probesync.e2e.Sites.drifted;
-import static dev.probesync.e2e.Sites.misleading;
 import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.probesync.sim.Jar;
 import dev.probesync.sim.LiveGke;
 import dev.probesync.sim.Site;
 import java.time.Duration;
-import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+
 /** {@code repair} leaves no change to a working backend behind that it has not watched to its end. */
 class UnwatchedIT {
     @AutoClose

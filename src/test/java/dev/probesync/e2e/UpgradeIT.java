@@ -6,33 +6,34 @@ import static dev.probesync.e2e.Sites.deploy;
 import static dev.probesync.e2e.Sites.exits;
 import static dev.probesync.e2e.Sites.managed;
 import static dev.probesync.e2e.Sites.patches;
+import static dev.probesync.e2e.Sites.status;
 import static dev.probesync.e2e.Sites.working;
 import static dev.probesync.e2e.Sites.writes;
-import static dev.probesync.e2e.Sites.status;
 import static dev.probesync.sim.base.Json.obj;
 import static dev.probesync.sim.base.Json.text;
 import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.probesync.sim.Jar;
 import dev.probesync.sim.LiveGke;
 import dev.probesync.sim.Site;
 import dev.probesync.sim.base.Json;
 import dev.probesync.sim.base.Machine;
+import dev.probesync.sim.ingress.Names;
 import dev.probesync.sim.kube.Key;
 import dev.probesync.sim.kube.Kind;
-import dev.probesync.sim.ingress.Names;
-import java.util.List;
-import java.util.Map;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
-import java.nio.file.Path;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
-import java.util.LinkedHashMap;
-import org.junit.jupiter.params.provider.EnumSource;
 
 /** Today's jar takes over from that of commit 6b43393, on the records that it wrote and a cluster as it left it. */
 class UpgradeIT {
@@ -60,7 +61,9 @@ class UpgradeIT {
         deploy(gke, sites.values().toArray(Site[]::new));
         Stream.of("done", "undone", "refused", "reverted").map(sites::get).forEach(Sites::drifted);
         Stream.of("confirming", "restored").map(sites::get).forEach(Sites::misleading);
-        Stream.of("done", "confirming").map(sites::get).forEach(site -> site.editCheck("httpHealthCheck: {requestPath: /v2}"));
+        Stream.of("done", "confirming")
+                .map(sites::get)
+                .forEach(site -> site.editCheck("httpHealthCheck: {requestPath: /v2}"));
 
         ObjectNode config = (ObjectNode) Json.parse(Machine.read(OLD.resolve("backendconfig.json")));
         config.withObjectProperty("metadata").retain("name", "namespace", "labels", "annotations");
@@ -84,15 +87,16 @@ class UpgradeIT {
         return Machine.read(OLD.resolve(file))
                 .replaceAll("42\\d{17}", text(site.check(), "id"))
                 .replaceAll("-\\p{XDigit}{10}@", "-" + hash + "@")
-                .replaceAll("2027-[-\\d]+T[\\d:.]+Z", Instant.now().minusSeconds(90).toString());
+                .replaceAll(
+                        "2027-[-\\d]+T[\\d:.]+Z", Instant.now().minusSeconds(90).toString());
     }
 
     private void store(Records where) {
         if (where == Records.IN_THE_JOURNAL) {
             Path folder = jar.home().resolve("state/probesync/" + Names.CLUSTER_UID);
             folder.toFile().mkdirs();
-            sites.forEach((name, site) ->
-                    Machine.write(folder.resolve("shop_" + name + ".json"), recorded("journal/shop_" + name + ".json", site)));
+            sites.forEach((name, site) -> Machine.write(
+                    folder.resolve("shop_" + name + ".json"), recorded("journal/shop_" + name + ".json", site)));
             return;
         }
         gke.apiServer().crds().install(OLD.resolve("crd.yaml"));
@@ -109,10 +113,13 @@ class UpgradeIT {
         String current = Machine.read(Path.of("deploy/helm/probesync/crds/healthchecksyncs.yaml"));
         gke.store().patch(CRD, obj("spec", Json.yaml(current).get(0).get("spec")));
         Key scratch = Key.of(gke.store().create(Sites.SYNC.object("kube-system", "scratch")));
-        Machine.await("the new schema", Duration.ofSeconds(30), () -> gke.store()
-                .patchStatus(scratch, obj("checks", List.of()))
-                .path("status")
-                .has("checks"));
+        Machine.await(
+                "the new schema",
+                Duration.ofSeconds(30),
+                () -> gke.store()
+                        .patchStatus(scratch, obj("checks", List.of()))
+                        .path("status")
+                        .has("checks"));
         gke.store().delete(scratch);
     }
 
@@ -124,7 +131,9 @@ class UpgradeIT {
 
         Jar.Result repair = exits(1, jar.run("repair", "-o", "json"));
 
-        assertThat(Reports.rows(repair)).as(repair.stdout()).containsExactlyInAnyOrderElementsOf(rows("InSync Matches"));
+        assertThat(Reports.rows(repair))
+                .as(repair.stdout())
+                .containsExactlyInAnyOrderElementsOf(rows("InSync Matches"));
         assertThat(patches(gke)).hasSize(1);
         assertThat(sites.get("confirming").checkPath()).isEqualTo("/v1");
         assertThat(writes(gke)).allMatch(write -> write.contains("healthchecksyncs"));

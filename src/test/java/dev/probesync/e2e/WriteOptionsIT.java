@@ -2,6 +2,7 @@ package dev.probesync.e2e;
 
 import static dev.probesync.e2e.Sites.cluster;
 import static dev.probesync.e2e.Sites.deploy;
+import static dev.probesync.e2e.Sites.drifted;
 import static dev.probesync.e2e.Sites.exits;
 import static dev.probesync.e2e.Sites.grafana;
 import static dev.probesync.e2e.Sites.installCrd;
@@ -9,23 +10,23 @@ import static dev.probesync.e2e.Sites.managed;
 import static dev.probesync.e2e.Sites.patches;
 import static dev.probesync.e2e.Sites.working;
 import static dev.probesync.e2e.Sites.writes;
-import static dev.probesync.e2e.Sites.drifted;
 import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.probesync.sim.Jar;
 import dev.probesync.sim.LiveGke;
 import dev.probesync.sim.Site;
 import dev.probesync.sim.base.Machine;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
-import java.nio.file.Path;
-import java.nio.file.Files;
+import java.util.TreeMap;
 import java.util.stream.Stream;
-import java.io.IOException;
-import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
-import java.util.TreeMap;
 
 /** The options that hold {@code repair} and {@code undo} back, and what the two print. */
 class WriteOptionsIT {
@@ -66,7 +67,10 @@ class WriteOptionsIT {
 
     private Jar.Result dryRun(boolean byVariable, String... command) {
         Jar.Result result = jar.env("PROBESYNC_DRY_RUN", byVariable ? "true" : null)
-                .run(Stream.of(Stream.of(command), Stream.of("-o", "json"), Stream.of("--dry-run").filter(flag -> !byVariable))
+                .run(Stream.of(
+                                Stream.of(command),
+                                Stream.of("-o", "json"),
+                                Stream.of("--dry-run").filter(flag -> !byVariable))
                         .flatMap(words -> words)
                         .toArray(String[]::new));
         jar.env("PROBESYNC_DRY_RUN", null);

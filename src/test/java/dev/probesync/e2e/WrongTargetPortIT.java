@@ -6,6 +6,7 @@ import static dev.probesync.e2e.Sites.managed;
 import static dev.probesync.e2e.Sites.patches;
 import static dev.probesync.e2e.Sites.writes;
 import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.probesync.sim.Jar;
 import dev.probesync.sim.LiveGke;
 import dev.probesync.sim.Site;
@@ -14,6 +15,7 @@ import java.time.Duration;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
+
 /** A check on the probe's port would turn green, and send the traffic to a port where nothing listens. */
 class WrongTargetPortIT {
     @AutoClose

@@ -29,7 +29,11 @@ class MirrorTest {
     }
 
     private void listed(int version) {
-        mirror.store().replace(Service.class, mirror.store().list(Service.class), List.of(Mapping.read(Kind.SERVICE, service(version))));
+        mirror.store()
+                .replace(
+                        Service.class,
+                        mirror.store().list(Service.class),
+                        List.of(Mapping.read(Kind.SERVICE, service(version))));
     }
 
     @BeforeEach

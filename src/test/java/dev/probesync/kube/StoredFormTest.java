@@ -90,12 +90,14 @@ class StoredFormTest {
         assertThat(ledger.summary().conditions()).hasSize(3);
         assertThat(ledger.summary().ports()).hasSize(1);
         assertThat(List.of(true, false))
-                .map(oldCrd -> ledger(SyncStatus.json(ledger.checks(), ledger.summary(), oldCrd).toString()))
+                .map(oldCrd -> ledger(SyncStatus.json(ledger.checks(), ledger.summary(), oldCrd)
+                        .toString()))
                 .containsOnly(ledger);
     }
 
     private static String gist(CheckHistory history) {
-        List<String> parts = new ArrayList<>(List.of("shadow " + history.shadow(), "live " + history.seen().live()));
+        List<String> parts = new ArrayList<>(
+                List.of("shadow " + history.shadow(), "live " + history.seen().live()));
         history.write().ifPresent(w -> parts.add("%s %s to %s %s".formatted(w.purpose(), w.from(), w.to(), w.phase())));
         history.entries().forEach(e -> e.setback().ifPresent(s -> parts.add(e.check() + " " + s.cause())));
         history.pin().ifPresent(pin -> parts.add("pin " + pin.check() + " " + pin.cause()));
@@ -116,10 +118,13 @@ class StoredFormTest {
         List<CheckHistory> journal = new Journal(FIXTURES.resolve("format-2"), "journal").get(new Ref("shop", service));
 
         assertThat(ledger.checks()).hasSize(1);
-        assertThat(Json.parse(SyncStatus.json(ledger.checks(), ledger.summary(), false).toString()))
+        assertThat(Json.parse(SyncStatus.json(ledger.checks(), ledger.summary(), false)
+                        .toString()))
                 .isEqualTo(Json.parse(status));
-        assertThat(Json.parse(SyncStatus.json(journal, Summary.NONE, false).toString()).get("checks"))
-                .isEqualTo(Json.parse(fixture("format-2/journal/shop_" + service + ".json")).get("checks"));
+        assertThat(Json.parse(SyncStatus.json(journal, Summary.NONE, false).toString())
+                        .get("checks"))
+                .isEqualTo(Json.parse(fixture("format-2/journal/shop_" + service + ".json"))
+                        .get("checks"));
     }
 
     @Test

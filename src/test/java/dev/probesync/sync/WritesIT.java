@@ -3,18 +3,7 @@ package dev.probesync.sync;
 import static dev.probesync.sim.base.Json.obj;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import dev.probesync.sim.base.Machine;
-import dev.probesync.sim.base.Timeline;
-import dev.probesync.sim.compute.Fault;
-import dev.probesync.sim.compute.ComputeApi;
-import dev.probesync.sim.compute.ComputeServer;
-import dev.probesync.sim.compute.Ref;
-import java.util.List;
-import java.time.Duration;
-import java.net.URI;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.AutoClose;
-import org.junit.jupiter.api.BeforeEach;
+
 import dev.probesync.compute.GoogleCompute;
 import dev.probesync.model.Calls;
 import dev.probesync.model.Check;
@@ -23,9 +12,21 @@ import dev.probesync.model.Failure;
 import dev.probesync.model.Protocol;
 import dev.probesync.model.Timings;
 import dev.probesync.model.Write;
+import dev.probesync.sim.base.Machine;
+import dev.probesync.sim.base.Timeline;
 import dev.probesync.sim.compute.Compute;
+import dev.probesync.sim.compute.ComputeApi;
+import dev.probesync.sim.compute.ComputeServer;
+import dev.probesync.sim.compute.Fault;
+import dev.probesync.sim.compute.Ref;
+import java.net.URI;
+import java.time.Duration;
+import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.BooleanSupplier;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
 
 /** A replica can lose the Lease during any wait, so leadership counts only just before a patch is sent. */
 class WritesIT {
@@ -47,12 +48,18 @@ class WritesIT {
         project.put(
                 Compute.Author.PERSON,
                 Ref.check(Ref.GLOBAL, "ours"),
-                obj("type", "HTTP", "httpHealthCheck", obj("portSpecification", "USE_SERVING_PORT", "requestPath", "/old")));
+                obj(
+                        "type",
+                        "HTTP",
+                        "httpHealthCheck",
+                        obj("portSpecification", "USE_SERVING_PORT", "requestPath", "/old")));
     }
 
     private dev.probesync.compute.Compute client(int callsPerMinute) {
-        var limits = new GoogleCompute.Limits(callsPerMinute, Duration.ofMillis(20), Duration.ofSeconds(20), Duration.ofMinutes(1));
-        return new GoogleCompute.Client(URI.create(server.endpoint()), limits, Calls.UNCOUNTED).in(Ref.PROJECT, Ref.PROJECT);
+        var limits = new GoogleCompute.Limits(
+                callsPerMinute, Duration.ofMillis(20), Duration.ofSeconds(20), Duration.ofMinutes(1));
+        return new GoogleCompute.Client(URI.create(server.endpoint()), limits, Calls.UNCOUNTED)
+                .in(Ref.PROJECT, Ref.PROJECT);
     }
 
     private static void patch(dev.probesync.compute.Compute compute, BooleanSupplier leader) {
