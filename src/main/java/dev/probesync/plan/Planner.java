@@ -55,6 +55,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 
 /** Turns what was observed of a Service into a plan: observe, learn, choose, deliver, describe. */
 public final class Planner {
@@ -144,7 +145,7 @@ public final class Planner {
                 .orElseGet(() -> new Describer(survey, decision, next).describe());
         Finding finding = finding(
                 state.backend(),
-                recheck(survey, target, next).map(description::again).orElse(description),
+                Stream.of(recheck(survey, target, next), Bridges.nextLook(state)).flatMap(Optional::stream).min(Comparator.naturalOrder()).map(description::again).orElse(description),
                 claim.isPresent() ? List.of() : surge.<List<Write>>map(List::of).orElse(next.allWrites()),
                 facts(state, decision));
         if (!finding.writes().isEmpty()) {
@@ -163,10 +164,6 @@ public final class Planner {
     /** Compute has no watch. */
     private static Optional<Duration> recheck(Survey survey, Check target, Next next) {
         BackendState state = survey.state();
-        // No event tells of a pod that begins to answer before it is ready.
-        if (!Bridges.warmingUp(state).isEmpty() || Bridges.exposed(state)) {
-            return Optional.of(Duration.ofSeconds(1));
-        }
         if (state.history().surge().filter(CheckHistory.Surge::active).isPresent()
                 || next.action() == Next.Action.AWAIT_DELETION
                 || (next.action() == Next.Action.WAIT && !target.equals(state.declared()))) {

@@ -28,6 +28,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -43,15 +44,16 @@ final class Explorer {
     private final Settings.Mode mode;
     private final int mostDisturbances;
     private final UnaryOperator<Situation> handicap;
-    private final List<App> apps = apps();
+    private final List<App> apps;
     private final Set<Situation> done = new HashSet<>();
     private final Set<Situation> open = new LinkedHashSet<>();
     private final Deque<Situation> waiting = new ArrayDeque<>();
     int atRest;
 
     /** {@code handicap} changes what the planner is shown, to prove that the explorer can fail. */
-    Explorer(Settings.Mode mode, int mostDisturbances, UnaryOperator<Situation> handicap) {
+    Explorer(Settings.Mode mode, Predicate<String> revisions, int mostDisturbances, UnaryOperator<Situation> handicap) {
         this.mode = mode;
+ apps = apps().stream().filter(app -> revisions.test(app.name())).toList();
         this.mostDisturbances = mostDisturbances;
         this.handicap = handicap;
     }

@@ -175,7 +175,7 @@ final class History {
         for (int minute = 0; minute < 120 && !tenant.rolledOut(); minute++) {
             gke.advance(Duration.ofMinutes(1));
         }
-        gke.advance(Duration.ofMinutes(tenant.frontend == Tenant.Frontend.INSTANCE_GROUPS ? 45 : 25));
+        gke.advance(Duration.ofMinutes(tenant.frontend == Tenant.Frontend.INSTANCE_GROUPS ? 45 : 20));
     }
 
     @SafeVarargs

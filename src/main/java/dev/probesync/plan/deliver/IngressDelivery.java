@@ -28,7 +28,7 @@ import org.jspecify.annotations.Nullable;
  */
 record IngressDelivery(Snapshot snapshot, Backend backend, List<Backend> group, Optional<CheckHistory.LastWrite> last)
         implements Delivery {
-    /** After this long, a path that the object declares and the live check lacks is patched in. */
+    /** After this long, a path that we wrote into the object, and that the live check lacks, is patched in. */
     private static final Duration GKE_PATIENCE = Duration.ofSeconds(30);
 
     private BackendConfigLifecycle lifecycle() {
@@ -141,7 +141,7 @@ record IngressDelivery(Snapshot snapshot, Backend backend, List<Backend> group, 
             return Next.of(Action.DONE);
         }
         boolean overdue = live.samePort(declared)
-                && last.filter(w -> snapshot.within(w.at(), GKE_PATIENCE)).isEmpty();
+                && last.filter(w -> w.to().equals(target) && !snapshot.within(w.at(), GKE_PATIENCE)).isPresent();
         if (!snapshot.mayPatch() || !wellFormed(target) || !(live.equals(declared) || overdue)) {
             return Next.of(Action.WAIT);
         }

@@ -9,10 +9,12 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -87,7 +89,7 @@ public final class Bridges {
     }
 
     /** The pods that are starting with another probe than their workload's ready pods have. */
-    public static List<Pod> warmingUp(BackendState state) {
+    private static List<Pod> warmingUp(BackendState state) {
         Set<String> seen = new HashSet<>();
         return starting(state)
                 .filter(pod -> state.rollout().of(pod).check().isPresent())
@@ -98,10 +100,17 @@ public final class Bridges {
                 .toList();
     }
 
-    /** Whether a pod is starting under a check of ours that is not its probe, which it could pass too early. */
-    public static boolean exposed(BackendState state) {
-        return state.changed()
-                && starting(state).anyMatch(pod -> !pod.ip().isEmpty() && !state.probedBy(pod, state.live()));
+    /**
+     * How soon to ask again a pod that is warming up, or is starting under a check of ours that is not its probe. No
+     * event tells when it begins to answer. The longer it has taken, the less a second matters.
+     */
+    public static Optional<Duration> nextLook(BackendState state) {
+        Stream<Pod> exposed = starting(state).filter(pod -> state.changed() && !state.probedBy(pod, state.live()));
+        return Stream.concat(warmingUp(state).stream(), exposed)
+                .filter(pod -> !pod.ip().isEmpty())
+                .map(pod -> Duration.between(pod.meta().created(), state.snapshot().now()).dividedBy(30).toSeconds())
+                .min(Comparator.naturalOrder())
+                .map(seconds -> Duration.ofSeconds(Math.max(1, seconds)));
     }
 
     private static Stream<Pod> starting(BackendState state) {
