@@ -102,7 +102,8 @@ final class Pods {
         return new Pod(
                 own,
                 Json.strings(template.path("metadata").path("labels")),
-                "", Instant.EPOCH,
+                "",
+                Instant.EPOCH,
                 owner,
                 owner.toString(),
                 containers(template.path("spec")));

@@ -106,10 +106,10 @@ public record CheckHistory(
         }
 
         public LastWrite after(Map<String, Integer> nowHealthy) {
- return new LastWrite(from, to, purpose, phase, writer, at, nowHealthy);
- }
+            return new LastWrite(from, to, purpose, phase, writer, at, nowHealthy);
+        }
 
- public boolean open() {
+        public boolean open() {
             return phase == Phase.WRITING || phase == Phase.WRITTEN;
         }
 
@@ -142,9 +142,9 @@ public record CheckHistory(
     /** Holds the check where a person or another tool wants it, for as long as the probe stays the same. */
     public record Pin(Check check, String probe, By cause) {
         public enum By {
- UNDO,
- CONTESTED
- }
+            UNDO,
+            CONTESTED
+        }
     }
 
     /**

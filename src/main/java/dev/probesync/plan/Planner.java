@@ -145,7 +145,11 @@ public final class Planner {
                 .orElseGet(() -> new Describer(survey, decision, next).describe());
         Finding finding = finding(
                 state.backend(),
-                Stream.of(recheck(survey, target, next), Bridges.nextLook(state)).flatMap(Optional::stream).min(Comparator.naturalOrder()).map(description::again).orElse(description),
+                Stream.of(recheck(survey, target, next), Bridges.nextLook(state))
+                        .flatMap(Optional::stream)
+                        .min(Comparator.naturalOrder())
+                        .map(description::again)
+                        .orElse(description),
                 claim.isPresent() ? List.of() : surge.<List<Write>>map(List::of).orElse(next.allWrites()),
                 facts(state, decision));
         if (!finding.writes().isEmpty()) {

@@ -53,7 +53,7 @@ final class Explorer {
     /** {@code handicap} changes what the planner is shown, to prove that the explorer can fail. */
     Explorer(Settings.Mode mode, Predicate<String> revisions, int mostDisturbances, UnaryOperator<Situation> handicap) {
         this.mode = mode;
- apps = apps().stream().filter(app -> revisions.test(app.name())).toList();
+        apps = apps().stream().filter(app -> revisions.test(app.name())).toList();
         this.mostDisturbances = mostDisturbances;
         this.handicap = handicap;
     }

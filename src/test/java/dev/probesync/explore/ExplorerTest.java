@@ -18,7 +18,8 @@ class ExplorerTest {
 
         int states = explorer.explore();
 
-        System.out.printf("%s, %d disturbances: %,d states, %,d at rest%n", mode, disturbances, states, explorer.atRest);
+        System.out.printf(
+                "%s, %d disturbances: %,d states, %,d at rest%n", mode, disturbances, states, explorer.atRest);
         assertThat(explorer.atRest).isPositive();
     }
 

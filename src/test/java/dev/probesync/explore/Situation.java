@@ -173,10 +173,14 @@ record Situation(
                 Service.Neg.ON,
                 Map.of(),
                 named ? new Service.Naming(Names.BACKEND_CONFIG, null, Map.of("80", CONFIG.name())) : null,
-                null, false, false, false, Map.of());
- }
+                null,
+                false,
+                false,
+                false,
+                Map.of());
+    }
 
- private Optional<Resource> config() {
+    private Optional<Resource> config() {
         return object.map(
                 o -> new BackendConfig(meta(CONFIG, EARLIER), Ownership.GENERATED, o.spec(), List.of(), o.marks()));
     }
@@ -233,7 +237,8 @@ record Situation(
                     return new Pod(
                             meta(WEB.sibling(name), since),
                             Map.of(),
-                            name, since,
+                            name,
+                            since,
                             new Pod.Owner("Deployment", "web"),
                             name,
                             containers(pod.app()));

@@ -141,7 +141,8 @@ record IngressDelivery(Snapshot snapshot, Backend backend, List<Backend> group, 
             return Next.of(Action.DONE);
         }
         boolean overdue = live.samePort(declared)
-                && last.filter(w -> w.to().equals(target) && !snapshot.within(w.at(), GKE_PATIENCE)).isPresent();
+                && last.filter(w -> w.to().equals(target) && !snapshot.within(w.at(), GKE_PATIENCE))
+                        .isPresent();
         if (!snapshot.mayPatch() || !wellFormed(target) || !(live.equals(declared) || overdue)) {
             return Next.of(Action.WAIT);
         }

@@ -108,7 +108,10 @@ public final class Bridges {
         Stream<Pod> exposed = starting(state).filter(pod -> state.changed() && !state.probedBy(pod, state.live()));
         return Stream.concat(warmingUp(state).stream(), exposed)
                 .filter(pod -> !pod.ip().isEmpty())
-                .map(pod -> Duration.between(pod.meta().created(), state.snapshot().now()).dividedBy(30).toSeconds())
+                .map(pod -> Duration.between(
+                                pod.meta().created(), state.snapshot().now())
+                        .dividedBy(30)
+                        .toSeconds())
                 .min(Comparator.naturalOrder())
                 .map(seconds -> Duration.ofSeconds(Math.max(1, seconds)));
     }

@@ -202,7 +202,9 @@ public final class Learning {
                         : state.history().with(observed(survey, live));
         // Until a write is live, whatever health is lost is lost to another check.
         history = history.write()
-                .filter(w -> w.open() && !w.to().equals(state.live()) && !survey.verdicts().isEmpty())
+                .filter(w -> w.open()
+                        && !w.to().equals(state.live())
+                        && !survey.verdicts().isEmpty())
                 .map(w -> w.after(survey.healthyByRevision()))
                 .map(history::with)
                 .orElse(history);
