@@ -9,12 +9,12 @@ import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
 import dev.probesync.compute.Compute;
-import dev.probesync.kube.Writer;
+import dev.probesync.kube.KubeWriter;
 import dev.probesync.model.Diagnosis;
 import dev.probesync.model.Reason;
 import dev.probesync.plan.observe.Evidence;
-import dev.probesync.sync.Syncer;
-import dev.probesync.sync.Writes;
+import dev.probesync.sync.Applier;
+import dev.probesync.sync.ServiceReconciler;
 import java.time.Clock;
 import java.time.Instant;
 import java.util.Arrays;
@@ -117,7 +117,7 @@ class ArchitectureTest {
                 .haveNameMatching(".*\\.(ReportCommand|ExplainCommand|EmitCommand|Observer|Pass|DryRun)(\\$.*)?")
                 .should()
                 .dependOnClassesThat()
-                .belongToAnyOf(Writes.class, Writer.class, Syncer.class, Compute.class)
+                .belongToAnyOf(Applier.class, KubeWriter.class, ServiceReconciler.class, Compute.class)
                 .check(PRODUCT);
     }
 }

@@ -37,7 +37,7 @@ final class EmitCommand implements Callable<Integer> {
     List<Ref> services = new ArrayList<>();
 
     @Mixin
-    Inputs inputs = new Inputs();
+    FileOptions inputs = new FileOptions();
 
     @Option(
             names = "--out",

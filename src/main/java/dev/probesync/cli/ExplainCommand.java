@@ -28,7 +28,7 @@ final class ExplainCommand implements Callable<Integer> {
     Ref service;
 
     @Mixin
-    Inputs inputs = new Inputs();
+    FileOptions inputs = new FileOptions();
 
     @Option(
             names = {"-o", "--output"},

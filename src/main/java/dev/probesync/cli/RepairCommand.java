@@ -33,10 +33,10 @@ final class RepairCommand implements Callable<Integer> {
     boolean force;
 
     @Mixin
-    Writing writing = new Writing();
+    WriteCommand writing = new WriteCommand();
 
     @Mixin
-    Pace pace = new Pace();
+    ChangeBudgetOptions pace = new ChangeBudgetOptions();
 
     @Mixin
     Options options = new Options();

@@ -39,7 +39,7 @@ final class ReportCommand implements Callable<Integer> {
     List<Ref> services = new ArrayList<>();
 
     @Mixin
-    Inputs inputs = new Inputs();
+    FileOptions inputs = new FileOptions();
 
     @Option(
             names = {"-o", "--output"},

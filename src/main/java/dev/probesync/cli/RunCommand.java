@@ -1,20 +1,20 @@
 package dev.probesync.cli;
 
-import dev.probesync.daemon.Announcer;
 import dev.probesync.daemon.Daemon;
 import dev.probesync.daemon.Endpoints;
+import dev.probesync.daemon.EventRecorder;
 import dev.probesync.daemon.Metrics;
-import dev.probesync.kube.Lease;
+import dev.probesync.kube.KubeWriter;
+import dev.probesync.kube.LeaderElection;
 import dev.probesync.kube.Watches;
-import dev.probesync.kube.Writer;
 import dev.probesync.model.Failure;
 import dev.probesync.model.Ref;
 import dev.probesync.plan.observe.Settings;
-import dev.probesync.sync.Budget;
+import dev.probesync.sync.ChangeBudget;
 import dev.probesync.sync.DryRun;
 import dev.probesync.sync.Observer;
 import dev.probesync.sync.Reconciler;
-import dev.probesync.sync.Syncer;
+import dev.probesync.sync.ServiceReconciler;
 import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
@@ -69,7 +69,7 @@ final class RunCommand implements Callable<Integer> {
     Logging.Layout logFormat = Logging.Layout.TEXT;
 
     @Mixin
-    Pace pace = new Pace();
+    ChangeBudgetOptions pace = new ChangeBudgetOptions();
 
     @Mixin
     Options options = new Options();
@@ -85,7 +85,7 @@ final class RunCommand implements Callable<Integer> {
         if (resync.isZero()) {
             throw new Failure(Failure.Kind.SETUP, "--resync must be at least 1s.");
         }
-        Writing.refuseManifests(console);
+        WriteCommand.refuseManifests(console);
         Logging.start(logFormat);
         Metrics metrics = new Metrics();
         Wiring wiring = new Wiring(options, console, options.scope(List.of()), metrics);
@@ -99,19 +99,19 @@ final class RunCommand implements Callable<Integer> {
         CompletableFuture<Void> watching = CompletableFuture.runAsync(watches::start, Wiring.THREADS);
         Observer observer = wiring.observer(
                 options.settings(Settings.Task.SYNC, false, Wiring.IDENTITY).withSurge(pace.surge));
-        Lease lease = leaseName == null ? null : new Lease(wiring.api, leaseName, Wiring.IDENTITY);
+        LeaderElection lease = leaseName == null ? null : new LeaderElection(wiring.api, leaseName, Wiring.IDENTITY);
         Reconciler reconciler = dryRun
                 ? new DryRun(observer)
-                : new Syncer(
+                : new ServiceReconciler(
                         observer,
                         wiring.writes(
                                 () -> is(Daemon::leading, false) && (lease == null || lease.held()), metrics::wrote),
-                        new Budget(pace.mostChanges),
+                        new ChangeBudget(pace.mostChanges),
                         true);
         Daemon daemon = new Daemon(
                 observer,
                 reconciler,
-                new Announcer(observer, metrics, dryRun ? null : new Writer(wiring.mirror)),
+                new EventRecorder(observer, metrics, dryRun ? null : new KubeWriter(wiring.mirror)),
                 metrics,
                 resync,
                 new Daemon.Threads(
@@ -146,7 +146,7 @@ final class RunCommand implements Callable<Integer> {
         return daemon == null ? whileStarting : test.test(daemon);
     }
 
-    private static void stop(Daemon daemon, @Nullable Lease lease, Watches watches, Logger log) {
+    private static void stop(Daemon daemon, @Nullable LeaderElection lease, Watches watches, Logger log) {
         try {
             daemon.stop(GRACE);
             if (lease != null) {

@@ -31,7 +31,7 @@ final class UndoCommand implements Callable<Integer> {
     boolean force;
 
     @Mixin
-    Writing writing = new Writing();
+    WriteCommand writing = new WriteCommand();
 
     @Mixin
     Options options = new Options();

@@ -6,18 +6,18 @@ import static java.util.Objects.requireNonNullElse;
 import dev.probesync.compute.Compute;
 import dev.probesync.compute.GoogleCompute;
 import dev.probesync.compute.Inventory;
+import dev.probesync.kube.ClusterCache;
 import dev.probesync.kube.Connection;
 import dev.probesync.kube.HttpApi;
 import dev.probesync.kube.Journal;
 import dev.probesync.kube.Kind;
-import dev.probesync.kube.Ledgers;
+import dev.probesync.kube.KubeWriter;
 import dev.probesync.kube.Manifests;
-import dev.probesync.kube.Mirror;
 import dev.probesync.kube.Namespaces;
+import dev.probesync.kube.RecordStore;
 import dev.probesync.kube.Scope;
 import dev.probesync.kube.Store;
 import dev.probesync.kube.Tunnel;
-import dev.probesync.kube.Writer;
 import dev.probesync.model.Calls;
 import dev.probesync.model.Failure;
 import dev.probesync.model.Ingress;
@@ -28,9 +28,9 @@ import dev.probesync.model.Write;
 import dev.probesync.plan.Planner;
 import dev.probesync.plan.observe.Evidence;
 import dev.probesync.plan.observe.Settings;
-import dev.probesync.sync.Asker;
+import dev.probesync.sync.Applier;
 import dev.probesync.sync.Observer;
-import dev.probesync.sync.Writes;
+import dev.probesync.sync.PodProber;
 import dev.probesync.verify.Prober;
 import java.nio.file.Path;
 import java.time.InstantSource;
@@ -61,7 +61,7 @@ final class Wiring {
 
     final Connection connection;
     final HttpApi api;
-    final Mirror mirror;
+    final ClusterCache mirror;
 
     private final Options options;
     private final Console console;
@@ -77,7 +77,7 @@ final class Wiring {
                 THREADS);
         connection = Connection.open(options.kubeconfig, options.context);
         api = new HttpApi(connection, calls);
-        mirror = new Mirror(api, scope);
+        mirror = new ClusterCache(api, scope);
     }
 
     /** Reads manifests if any are named, and otherwise the cluster and Compute. */
@@ -89,7 +89,7 @@ final class Wiring {
                 : new Observer(
                         new Manifests(files, console.in(), scope, console::error),
                         null,
-                        Asker.nobody(Evidence.Vantage.NONE),
+                        PodProber.nobody(Evidence.ProbePath.NONE),
                         settings,
                         InstantSource.system());
         requireBackends(observer);
@@ -141,28 +141,29 @@ final class Wiring {
                 clusterId,
                 service -> mirror.store().referringTo(Ingress.class, service).stream()
                         .anyMatch(Ingress::regional));
-        Ledgers ledgers =
-                new Ledgers(mirror, new Journal(options.journal != null ? options.journal : stateFolder(), clusterId));
+        RecordStore recordStore = new RecordStore(
+                mirror, new Journal(options.journal != null ? options.journal : stateFolder(), clusterId));
         return new Observer(
                 mirror,
-                new Observer.Live(mirror, ledgers, inventory, !networkProject.equals(project), connection.inCluster()),
-                asker(),
+                new Observer.Live(
+                        mirror, recordStore, inventory, !networkProject.equals(project), connection.inCluster()),
+                podProber(),
                 settings,
                 InstantSource.system());
     }
 
-    Writes writes(BooleanSupplier allowed, BiConsumer<Write, Boolean> counted) {
-        return new Writes(new Writer(mirror), requireNonNull(compute), allowed, counted);
+    Applier writes(BooleanSupplier allowed, BiConsumer<Write, Boolean> counted) {
+        return new Applier(new KubeWriter(mirror), requireNonNull(compute), allowed, counted);
     }
 
-    private Asker asker() {
+    private PodProber podProber() {
         if (options.verify == Options.Verify.OFF) {
-            return Asker.nobody(Evidence.Vantage.NONE);
+            return PodProber.nobody(Evidence.ProbePath.NONE);
         }
         // Outside the cluster a pod's address may belong to some other machine, so it is never dialled.
         return options.verify == Options.Verify.DIRECT || connection.inCluster()
-                ? Asker.direct(new Prober(), THREADS)
-                : Asker.through(new Tunnel(connection), new Prober(), THREADS);
+                ? PodProber.direct(new Prober(), THREADS)
+                : PodProber.through(new Tunnel(connection), new Prober(), THREADS);
     }
 
     /** The nodes know best: a variable may be left over from work on another project. */

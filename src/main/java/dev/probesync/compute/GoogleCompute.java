@@ -51,17 +51,17 @@ public final class GoogleCompute implements Compute {
     private final String project;
     private final String networkProject;
     private final Stubs stubs;
-    private final Guard guard;
+    private final ComputeCalls guard;
     private final Operations operations;
 
     /** The transport, which is slow to build and can be built before the project is known. */
     public static final class Client {
         private final Stubs stubs;
-        private final Guard guard;
+        private final ComputeCalls guard;
 
         public Client(@Nullable URI endpoint, Limits limits, Calls calls) {
             stubs = new Stubs(endpoint, limits.timeout());
-            guard = new Guard(limits, calls);
+            guard = new ComputeCalls(limits, calls);
             // Every run starts by listing these, and the first stub takes as long to build as the Kubernetes client.
             stubs.backendServices();
             stubs.healthChecks();
@@ -72,7 +72,7 @@ public final class GoogleCompute implements Compute {
         }
     }
 
-    private GoogleCompute(String project, String networkProject, Stubs stubs, Guard guard) {
+    private GoogleCompute(String project, String networkProject, Stubs stubs, ComputeCalls guard) {
         this.project = project;
         this.networkProject = networkProject;
         this.stubs = stubs;

@@ -18,9 +18,9 @@ final class Operations {
 
     private final String project;
     private final Stubs stubs;
-    private final Guard guard;
+    private final ComputeCalls guard;
 
-    Operations(String project, Stubs stubs, Guard guard) {
+    Operations(String project, Stubs stubs, ComputeCalls guard) {
         this.project = project;
         this.stubs = stubs;
         this.guard = guard;

@@ -28,7 +28,7 @@ public final class Daemon {
 
     private final Observer observer;
     private final Reconciler reconciler;
-    private final Announcer announcer;
+    private final EventRecorder events;
     private final Metrics metrics;
     private final Duration resync;
     private final Executor threads;
@@ -54,13 +54,13 @@ public final class Daemon {
     public Daemon(
             Observer observer,
             Reconciler reconciler,
-            Announcer announcer,
+            EventRecorder events,
             Metrics metrics,
             Duration resync,
             Threads threads) {
         this.observer = observer;
         this.reconciler = reconciler;
-        this.announcer = announcer;
+        this.events = events;
         this.metrics = metrics;
         this.resync = resync;
         this.threads = threads.lists();
@@ -103,7 +103,7 @@ public final class Daemon {
             passes.execute(() -> pass(observer.now().isAfter(lastPass.plusSeconds(5))));
         } else {
             queue.open(false);
-            announcer.retain(Set.of());
+            events.retain(Set.of());
         }
     }
 
@@ -133,8 +133,8 @@ public final class Daemon {
             }
             List<Ref> services = Pass.failingFirst(observer);
             reconciler.begin();
-            announcer.retain(Set.copyOf(services));
-            announcer.lints(observer.lints());
+            events.retain(Set.copyOf(services));
+            events.lints(observer.lints());
             synchronized (this) {
                 queue.open(leading);
             }
@@ -163,7 +163,7 @@ public final class Daemon {
                     observer.origin().scope().includes(observer.origin().store(), service)
                             ? reconciler.sync(service)
                             : new Outcome(service, List.of(), List.of(), null);
-            announcer.outcome(outcome);
+            events.outcome(outcome);
             queue.addAfter(service, outcome.recheck());
             // A change to an Ingress often means that GKE has just created its backend services.
             if (outcome.findings().stream()

@@ -35,9 +35,9 @@ public final class Documents {
     public record Document(
             String name, JsonNode whole, @Nullable JsonNode patch) {}
 
-    private final Origin origin;
+    private final ObjectSource origin;
 
-    public Documents(Origin origin) {
+    public Documents(ObjectSource origin) {
         this.origin = origin;
     }
 
@@ -73,13 +73,13 @@ public final class Documents {
                         : patch -> patch.putObject("spec")
                                 .set(
                                         "healthCheck",
-                                        Writer.replacing(
+                                        KubeWriter.replacing(
                                                 old.check().configFields(),
                                                 edit.check().configFields())));
     }
 
     private Document naming(Edit.Naming edit) {
-        Service.Naming naming = edit.naming();
+        Service.BackendConfigAnnotation naming = edit.naming();
         ObjectNode value = Json.object();
         if (naming.fallback() != null) {
             value.put("default", naming.fallback());
@@ -98,11 +98,11 @@ public final class Documents {
         if (old == null) {
             return document(
                     fresh(Kind.HEALTH_CHECK_POLICY, edit.ref(), edit.service())
-                            .set("spec", Writer.policySpec(edit.service(), edit.check())),
+                            .set("spec", KubeWriter.policySpec(edit.service(), edit.check())),
                     null);
         }
         ObjectNode change =
-                Writer.replacing(old.check().policyFields(), edit.check().policyFields());
+                KubeWriter.replacing(old.check().policyFields(), edit.check().policyFields());
         ObjectNode object = existing(Kind.HEALTH_CHECK_POLICY, edit.ref());
         ObjectNode defaults = object.withObjectProperty("spec").withObjectProperty("default");
         defaults.setAll(Json.tree(edit.check().policyFields()).asObject());

@@ -5,11 +5,11 @@ import static java.util.Objects.requireNonNullElse;
 import dev.probesync.model.BackendConfig;
 import dev.probesync.model.Health;
 import dev.probesync.model.Ingress;
+import dev.probesync.model.IngressEvent;
 import dev.probesync.model.Meta;
 import dev.probesync.model.Names;
 import dev.probesync.model.PortOf;
 import dev.probesync.model.PortRef;
-import dev.probesync.model.Warning;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -79,14 +79,14 @@ final class Ingresses {
                 : null;
     }
 
-    static @Nullable Warning warning(Meta meta, JsonNode json) {
+    static @Nullable IngressEvent warning(Meta meta, JsonNode json) {
         JsonNode about = json.path("involvedObject");
         String reason = Json.text(json, "reason");
         // The controller reports a firewall that it cannot write as a Normal event.
         boolean matters = reason.equals("XPN")
                 || (Json.text(json, "type").equals("Warning") && (reason.equals("Sync") || reason.equals("Translate")));
         return matters && Json.text(about, "kind").equals("Ingress")
-                ? new Warning(
+                ? new IngressEvent(
                         meta,
                         meta.ref().sibling(Json.text(about, "name")),
                         reason,

@@ -25,7 +25,7 @@ import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /** Reads manifests into a store, as if they had been applied in order. Workload templates stand in for pods. */
-public final class Manifests implements Origin {
+public final class Manifests implements ObjectSource {
     private record Document(@Nullable Kind kind, ObjectNode json) {}
 
     private record Id(Kind kind, Ref ref) {}
@@ -37,7 +37,7 @@ public final class Manifests implements Origin {
 
     public Manifests(List<String> inputs, InputStream stdin, Scope scope, Consumer<String> warnings) {
         this.scope = scope;
-        List<Document> all = Inputs.read(inputs, stdin, Manifests::objects);
+        List<Document> all = ManifestFiles.read(inputs, stdin, Manifests::objects);
         if (all.isEmpty()) {
             throw new Failure(
                     Failure.Kind.SETUP,

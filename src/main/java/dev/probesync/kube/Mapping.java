@@ -7,7 +7,7 @@ import dev.probesync.model.Gateway;
 import dev.probesync.model.HealthCheckPolicy;
 import dev.probesync.model.HttpRoute;
 import dev.probesync.model.Ingress;
-import dev.probesync.model.Ledger;
+import dev.probesync.model.IngressEvent;
 import dev.probesync.model.Meta;
 import dev.probesync.model.Names;
 import dev.probesync.model.NetworkPolicy;
@@ -17,7 +17,7 @@ import dev.probesync.model.Ref;
 import dev.probesync.model.ReferenceGrant;
 import dev.probesync.model.Resource;
 import dev.probesync.model.Service;
-import dev.probesync.model.Warning;
+import dev.probesync.model.SyncRecord;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
@@ -64,14 +64,14 @@ final class Mapping {
             case SERVICE -> Service.class;
             case INGRESS -> Ingress.class;
             case NETWORK_POLICY -> NetworkPolicy.class;
-            case EVENT -> Warning.class;
+            case EVENT -> IngressEvent.class;
             case BACKEND_CONFIG -> BackendConfig.class;
             case FRONTEND_CONFIG -> FrontendConfig.class;
             case GATEWAY -> Gateway.class;
             case HTTP_ROUTE -> HttpRoute.class;
             case REFERENCE_GRANT -> ReferenceGrant.class;
             case HEALTH_CHECK_POLICY -> HealthCheckPolicy.class;
-            case HEALTH_CHECK_SYNC -> Ledger.class;
+            case HEALTH_CHECK_SYNC -> SyncRecord.class;
             default -> Pod.class;
         };
     }
@@ -90,7 +90,7 @@ final class Mapping {
             case HTTP_ROUTE -> Gateways.route(meta(json, false), json);
             case REFERENCE_GRANT -> Gateways.grant(meta(json, false), json);
             case HEALTH_CHECK_POLICY -> Gateways.policy(meta(json, true), json);
-            case HEALTH_CHECK_SYNC -> SyncStatus.ledger(meta(json, true), json.path("status"));
+            case HEALTH_CHECK_SYNC -> SyncStatus.syncRecord(meta(json, true), json.path("status"));
             default -> null;
         };
     }

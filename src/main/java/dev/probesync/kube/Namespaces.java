@@ -10,7 +10,7 @@ public final class Namespaces {
     private Namespaces() {}
 
     /** Asks only about those of the scope in which no Service was found. */
-    public static void requireExisting(Api api, Origin listed) {
+    public static void requireExisting(Api api, ObjectSource listed) {
         for (String namespace : new TreeSet<>(listed.scope().namespaces())) {
             if (listed.store().inNamespace(Service.class, namespace).isEmpty() && isMissing(api, namespace)) {
                 throw new Failure(

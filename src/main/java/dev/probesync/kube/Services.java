@@ -108,7 +108,7 @@ final class Services {
         return stringMap(value) && protocols.values().stream().allMatch(Protocol::http) ? protocols : null;
     }
 
-    private static Service.@Nullable Naming naming(JsonNode annotations, String key) {
+    private static Service.@Nullable BackendConfigAnnotation naming(JsonNode annotations, String key) {
         if (!annotations.has(key)) {
             return null;
         }
@@ -119,10 +119,11 @@ final class Services {
                 .forEach(e -> value.set(e.getKey().toLowerCase(Locale.ROOT), e.getValue()));
         if ((value.has("ports") && !stringMap(value.get("ports")))
                 || (value.has("default") && !value.get("default").isString())) {
-            return new Service.Naming(key, null, Map.of());
+            return new Service.BackendConfigAnnotation(key, null, Map.of());
         }
         String fallback = Json.text(value, "default");
-        return new Service.Naming(key, fallback.isEmpty() ? null : fallback, Json.strings(value.path("ports")));
+        return new Service.BackendConfigAnnotation(
+                key, fallback.isEmpty() ? null : fallback, Json.strings(value.path("ports")));
     }
 
     static @Nullable NetworkPolicy networkPolicy(Meta meta, JsonNode json) {

@@ -8,7 +8,7 @@ import dev.probesync.model.Gateway;
 import dev.probesync.model.HealthCheckPolicy;
 import dev.probesync.model.HttpRoute;
 import dev.probesync.model.Ingress;
-import dev.probesync.model.Ledger;
+import dev.probesync.model.IngressEvent;
 import dev.probesync.model.Meta;
 import dev.probesync.model.Names;
 import dev.probesync.model.NetworkPolicy;
@@ -19,7 +19,7 @@ import dev.probesync.model.Ref;
 import dev.probesync.model.ReferenceGrant;
 import dev.probesync.model.Resource;
 import dev.probesync.model.Service;
-import dev.probesync.model.Warning;
+import dev.probesync.model.SyncRecord;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
@@ -116,11 +116,12 @@ public final class Store implements Cluster {
     /** Every Service that a frontend names, or that something of ours is about. It need not exist. */
     public synchronized SortedSet<Ref> subjects() {
         SortedSet<Ref> refs = new TreeSet<>();
-        for (Class<?> type :
-                List.of(Ingress.class, HttpRoute.class, BackendConfig.class, HealthCheckPolicy.class, Ledger.class)) {
+        for (Class<?> type : List.of(
+                Ingress.class, HttpRoute.class, BackendConfig.class, HealthCheckPolicy.class, SyncRecord.class)) {
             all(type)
                     .values()
-                    .forEach(object -> refs.addAll(object instanceof Ledger ? List.of(object.ref()) : targets(object)));
+                    .forEach(object ->
+                            refs.addAll(object instanceof SyncRecord ? List.of(object.ref()) : targets(object)));
         }
         return refs;
     }
@@ -201,8 +202,8 @@ public final class Store implements Cluster {
                             .add(object.ref()));
             countShape(object, 1);
         }
-        boolean onlyStatus = object instanceof Ledger now
-                && now.checks().equals(old instanceof Ledger was ? was.checks() : List.of());
+        boolean onlyStatus = object instanceof SyncRecord now
+                && now.checks().equals(old instanceof SyncRecord was ? was.checks() : List.of());
         if (affected != null && listener != null && !onlyStatus) {
             Stream.of(old, object)
                     .filter(Objects::nonNull)
@@ -246,13 +247,13 @@ public final class Store implements Cluster {
         } else if (object instanceof HealthCheckPolicy policy) {
             return List.of(policy.service());
         }
-        return object instanceof Warning warning ? List.of(warning.ingress()) : List.of();
+        return object instanceof IngressEvent warning ? List.of(warning.ingress()) : List.of();
     }
 
     private Stream<Ref> affectedBy(Resource object) {
         if (object instanceof Pod pod) {
             return !pod.terminating() ? servicesOf(pod).stream().map(Resource::ref) : Stream.empty();
-        } else if (object instanceof Service || object instanceof Ledger) {
+        } else if (object instanceof Service || object instanceof SyncRecord) {
             return Stream.of(object.ref());
         } else if (object instanceof BackendConfig) {
             return Stream.concat(
@@ -263,7 +264,7 @@ public final class Store implements Cluster {
         } else if (object instanceof NetworkPolicy || object instanceof ReferenceGrant) {
             return find(Service.class, object.ref().namespace()).stream().map(Resource::ref);
         }
-        return object instanceof Warning ? Stream.empty() : targets(object).stream();
+        return object instanceof IngressEvent ? Stream.empty() : targets(object).stream();
     }
 
     private synchronized <T extends Resource> List<T> find(Class<T> type, Object value) {

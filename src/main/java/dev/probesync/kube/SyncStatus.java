@@ -6,9 +6,9 @@ import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonPropertyDescription;
 import dev.probesync.model.CheckHistory;
 import dev.probesync.model.Condition;
-import dev.probesync.model.Ledger;
 import dev.probesync.model.Meta;
 import dev.probesync.model.Summary;
+import dev.probesync.model.SyncRecord;
 import java.lang.reflect.RecordComponent;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -25,7 +25,7 @@ import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
 import tools.jackson.databind.node.ObjectNode;
 
-/** The stored form of a {@link Ledger}, in the resource and in the journal. Later versions must go on reading it. */
+/** The stored form of a {@link SyncRecord}, in the resource and in the journal. Later versions must go on reading it. */
 public record SyncStatus(
         @JsonPropertyDescription("Synced and Healthy, which roll up into Ready.")
         List<Stored> conditions,
@@ -73,7 +73,7 @@ public record SyncStatus(
         return status;
     }
 
-    static Ledger ledger(Meta meta, JsonNode status) {
+    static SyncRecord syncRecord(Meta meta, JsonNode status) {
         List<Condition> conditions = Json.each(status, "conditions")
                 .map(c -> new Condition(
                         Json.text(c, "type"),
@@ -88,7 +88,7 @@ public record SyncStatus(
         Optional<List<CheckHistory>> checks = checks(status);
         List<Summary.Port> ports =
                 entries(status.path("ports"), Summary.Port.class, port -> port).orElse(List.of());
-        return new Ledger(
+        return new SyncRecord(
                 meta,
                 checks.orElse(List.of()),
                 checks.isPresent(),

@@ -1,7 +1,7 @@
 package dev.probesync.kube;
 
-import dev.probesync.model.Answer;
 import dev.probesync.model.Pod;
+import dev.probesync.model.ProbeResult;
 import io.fabric8.kubernetes.client.LocalPortForward;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -17,16 +17,17 @@ public final class Tunnel {
     }
 
     /** Runs {@code ask} against a local address that leads to the pod's port. */
-    public Answer through(Pod pod, int port, Function<InetSocketAddress, Answer> ask) {
+    public ProbeResult through(Pod pod, int port, Function<InetSocketAddress, ProbeResult> ask) {
         try (LocalPortForward forward = connection
                 .client()
                 .pods()
                 .inNamespace(pod.ref().namespace())
                 .withName(pod.name())
                 .portForward(port, InetAddress.getLoopbackAddress(), 0)) {
-            Answer answer = ask.apply(new InetSocketAddress(InetAddress.getLoopbackAddress(), forward.getLocalPort()));
+            ProbeResult answer =
+                    ask.apply(new InetSocketAddress(InetAddress.getLoopbackAddress(), forward.getLocalPort()));
             // A closed tunnel may be RBAC, the kubelet, or a server that is not on localhost. Only a reply is evidence.
-            if (answer.passed() || answer.outcome() == Answer.Outcome.STATUS) {
+            if (answer.passed() || answer.outcome() == ProbeResult.Outcome.STATUS) {
                 return answer;
             }
         } catch (IOException | RuntimeException e) {
@@ -35,10 +36,10 @@ public final class Tunnel {
         return unreachable(pod);
     }
 
-    private static Answer unreachable(Pod pod) {
-        return new Answer(
+    private static ProbeResult unreachable(Pod pod) {
+        return new ProbeResult(
                 pod,
-                Answer.Outcome.UNREACHABLE,
+                ProbeResult.Outcome.UNREACHABLE,
                 "give no answer through port-forward (it needs RBAC on pods/portforward)");
     }
 }

@@ -31,7 +31,7 @@ public final class Watches implements AutoCloseable {
     private static final Duration SILENCE = Duration.ofSeconds(90);
 
     private final HttpApi api;
-    private final Mirror mirror;
+    private final ClusterCache mirror;
     private final ScheduledExecutorService timer;
     private final Runnable recovered;
     private final Duration silence;
@@ -39,11 +39,11 @@ public final class Watches implements AutoCloseable {
     private volatile boolean announcing;
 
     /** {@code recovered} runs when a broken watch is whole again, or a CRD has appeared. */
-    public Watches(HttpApi api, Mirror mirror, ScheduledExecutorService timer, Runnable recovered) {
+    public Watches(HttpApi api, ClusterCache mirror, ScheduledExecutorService timer, Runnable recovered) {
         this(api, mirror, timer, recovered, SILENCE);
     }
 
-    Watches(HttpApi api, Mirror mirror, ScheduledExecutorService timer, Runnable recovered, Duration silence) {
+    Watches(HttpApi api, ClusterCache mirror, ScheduledExecutorService timer, Runnable recovered, Duration silence) {
         this.silence = silence;
         this.api = api;
         this.mirror = mirror;

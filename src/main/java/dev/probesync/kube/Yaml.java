@@ -146,7 +146,8 @@ final class Yaml {
         if (room.addAndGet(-target.characters()) < 0) {
             throw broken(
                     line(alias),
-                    "aliases expand the input to more than " + (Inputs.MOST_BYTES >> 20) + " MiB, which is the limit");
+                    "aliases expand the input to more than " + (ManifestFiles.MOST_BYTES >> 20)
+                            + " MiB, which is the limit");
         }
         return target.node();
     }

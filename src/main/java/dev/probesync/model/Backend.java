@@ -51,7 +51,7 @@ public record Backend(
 
     /** Whether the pod is meant to get traffic. */
     public boolean takesTraffic(Pod pod) {
-        return pod.counts() || (service.publishesUnready() && !pod.ip().isEmpty());
+        return pod.containersReady() || (service.publishesUnready() && !pod.ip().isEmpty());
     }
 
     /** The revisions of the pods that take traffic. */

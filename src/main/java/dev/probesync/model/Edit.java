@@ -14,7 +14,7 @@ public sealed interface Edit {
     record Config(Ref ref, @Nullable Ref base, CheckSpec check, List<String> responseHeaders) implements Edit {}
 
     /** The Service's BackendConfig annotation. */
-    record Naming(Ref service, Service.Naming naming) implements Edit {}
+    record Naming(Ref service, Service.BackendConfigAnnotation naming) implements Edit {}
 
     record Policy(Ref ref, boolean exists, Ref service, CheckSpec check) implements Edit {}
 

@@ -41,14 +41,14 @@ public record Finding(
             @Nullable Check current,
             @Nullable Check desired,
             Health health,
-            Answers toCurrent,
-            Answers toDesired,
+            ProbeResults toCurrent,
+            ProbeResults toDesired,
             @Nullable Resource config,
             @Nullable Container container,
 
             String reach) {
         public static final Facts NONE =
-                new Facts(null, null, Health.UNKNOWN, Answers.NONE, Answers.NONE, null, null, "");
+                new Facts(null, null, Health.UNKNOWN, ProbeResults.NONE, ProbeResults.NONE, null, null, "");
 
         /** Whether the pods were asked and reached. */
         public boolean verified() {

@@ -55,7 +55,7 @@ public record Pod(
                 : new Pod(meta, labels, ip, nodeIp, nodeIp, terminating, readySince, owner, revision, containers);
     }
 
-    public boolean counts() {
+    public boolean containersReady() {
         return readySince != null;
     }
 

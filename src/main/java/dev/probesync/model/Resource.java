@@ -10,12 +10,12 @@ public sealed interface Resource
                 HealthCheckPolicy,
                 HttpRoute,
                 Ingress,
-                Ledger,
+                SyncRecord,
                 NetworkPolicy,
                 Pod,
                 ReferenceGrant,
                 Service,
-                Warning {
+                IngressEvent {
     Comparator<Resource> OLDEST_FIRST =
             Comparator.comparing((Resource r) -> r.meta().created()).thenComparing(Resource::ref);
 

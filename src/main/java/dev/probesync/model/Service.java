@@ -24,8 +24,8 @@ public record Service(
         List<Port> ports,
         Neg neg,
         @Nullable Map<String, Protocol> protocols,
-        @Nullable Naming naming,
-        @Nullable Naming betaNaming,
+        @Nullable BackendConfigAnnotation naming,
+        @Nullable BackendConfigAnnotation betaNaming,
         boolean namedByOthers,
         boolean publishesUnready,
         boolean localTraffic,
@@ -47,7 +47,8 @@ public record Service(
     }
 
     /** A BackendConfig annotation. One that cannot be parsed names nothing. */
-    public record Naming(String key, @Nullable String fallback, Map<String, String> ports) {
+    public record BackendConfigAnnotation(
+            String key, @Nullable String fallback, Map<String, String> ports) {
         public boolean valid() {
             return fallback != null || !ports.isEmpty();
         }
@@ -76,14 +77,14 @@ public record Service(
     }
 
     /** The BackendConfig annotation that GKE reads. */
-    public @Nullable Naming effectiveNaming() {
+    public @Nullable BackendConfigAnnotation effectiveNaming() {
         return naming != null ? naming : betaNaming;
     }
 
     /** Every BackendConfig that either spelling names. */
     public Stream<String> configNames() {
         return Stream.concat(Stream.ofNullable(naming), Stream.ofNullable(betaNaming))
-                .flatMap(Naming::names);
+                .flatMap(BackendConfigAnnotation::names);
     }
 
     public boolean hasNodePorts() {

@@ -1,6 +1,5 @@
 package dev.probesync.plan;
 
-import dev.probesync.model.Answers;
 import dev.probesync.model.Backend;
 import dev.probesync.model.BackendConfig;
 import dev.probesync.model.Check;
@@ -15,6 +14,7 @@ import dev.probesync.model.Finding;
 import dev.probesync.model.Health;
 import dev.probesync.model.Ingress;
 import dev.probesync.model.Pod;
+import dev.probesync.model.ProbeResults;
 import dev.probesync.model.Reason;
 import dev.probesync.model.Ref;
 import dev.probesync.model.State;
@@ -249,8 +249,8 @@ public final class Planner {
                 state.live(),
                 desired.orElse(null),
                 state.health(),
-                asked ? state.glance() : Answers.NONE,
-                desired.map(explain ? state::ask : state::asked).orElse(Answers.NONE),
+                asked ? state.liveResults() : ProbeResults.NONE,
+                desired.map(explain ? state::ask : state::asked).orElse(ProbeResults.NONE),
                 ConfigObjects.of(snapshot.cluster(), backend).orElse(null),
                 state.desired().flatMap(DesiredCheck::container).orElse(null),
                 asked && explain && !snapshot.files() ? FailureDiagnosis.reach(state) : "");
@@ -272,7 +272,7 @@ public final class Planner {
                 && Learning.recentReverts(history, snapshot).count() >= Learning.MOST_REVERTS;
         Description description = ProvisioningDiagnosis.of(snapshot, backend, next, contested);
         Optional<Container> container = backend.pods().stream()
-                .filter(Pod::counts)
+                .filter(Pod::containersReady)
                 .reduce((older, newer) -> newer)
                 .flatMap(pod -> ProbeTranslator.servingContainer(backend, pod));
         Finding finding = finding(
@@ -283,8 +283,8 @@ public final class Planner {
                         null,
                         description.diagnosis().reason() == Reason.TIMEOUT_EXCEEDS_PERIOD ? legal : null,
                         Health.UNKNOWN,
-                        Answers.NONE,
-                        Answers.NONE,
+                        ProbeResults.NONE,
+                        ProbeResults.NONE,
                         ConfigObjects.of(snapshot.cluster(), backend).orElse(null),
                         container.orElse(null),
                         ""));

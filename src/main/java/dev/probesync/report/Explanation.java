@@ -1,7 +1,5 @@
 package dev.probesync.report;
 
-import dev.probesync.model.Answer;
-import dev.probesync.model.Answers;
 import dev.probesync.model.Backend;
 import dev.probesync.model.BackendConfig;
 import dev.probesync.model.BackendService;
@@ -14,6 +12,8 @@ import dev.probesync.model.Link;
 import dev.probesync.model.Ownership;
 import dev.probesync.model.Pod;
 import dev.probesync.model.Probe;
+import dev.probesync.model.ProbeResult;
+import dev.probesync.model.ProbeResults;
 import dev.probesync.model.Protocol;
 import dev.probesync.model.Resource;
 import dev.probesync.model.Results;
@@ -135,7 +135,7 @@ public final class Explanation {
                                         : ": %d of %d with containers ready"
                                                 .formatted(
                                                         pods.stream()
-                                                                .filter(Pod::counts)
+                                                                .filter(Pod::containersReady)
                                                                 .count(),
                                                         pods.size())))
                         .toList());
@@ -224,7 +224,7 @@ public final class Explanation {
         }
     }
 
-    private void answers(String which, @Nullable Check check, Answers answers) {
+    private void answers(String which, @Nullable Check check, ProbeResults answers) {
         if (check == null) {
             return;
         }
@@ -241,7 +241,7 @@ public final class Explanation {
                 .stream()
                 .limit(MOST_PODS * 2L)
                 .forEach(same -> {
-                    Answer answer = same.get(0);
+                    ProbeResult answer = same.get(0);
                     String mark =
                             answer.passed() ? style.of(State.IN_SYNC, "✓") : answer.failed() ? style.bad("✗") : "?";
                     out.append(style.wrap(

@@ -1,6 +1,6 @@
 package dev.probesync.sync;
 
-import dev.probesync.kube.Ledgers;
+import dev.probesync.kube.RecordStore;
 import dev.probesync.model.Failure;
 import dev.probesync.model.Finding;
 import dev.probesync.model.Ref;
@@ -26,13 +26,13 @@ public final class DryRun implements Reconciler {
     }
 
     private void store(Ref service, List<Finding> findings) {
-        Ledgers ledgers = observer.live().ledgers();
-        Ledgers.Entry entry = ledgers.get(service);
+        RecordStore recordStore = observer.live().recordStore();
+        RecordStore.Entry entry = recordStore.get(service);
         try {
             if (findings.isEmpty() && entry.checks().isEmpty()) {
-                ledgers.pen().remove(entry);
+                recordStore.recordWriter().remove(entry);
             } else if (Summaries.wanted(service)) {
-                ledgers.pen().save(entry, entry.checks(), Summaries.of(findings), observer.now());
+                recordStore.recordWriter().save(entry, entry.checks(), Summaries.of(findings), observer.now());
             }
         } catch (Failure failure) {
             // Whoever wrote first has the newer view, and the next pass will look again.

@@ -1,12 +1,12 @@
 package dev.probesync.sync;
 
-import dev.probesync.model.Answer;
 import dev.probesync.model.BackendService;
 import dev.probesync.model.Check;
 import dev.probesync.model.CheckHistory;
 import dev.probesync.model.ComputeId;
 import dev.probesync.model.EndpointHealth;
 import dev.probesync.model.Pod;
+import dev.probesync.model.ProbeResult;
 import dev.probesync.model.Ref;
 import dev.probesync.model.Workload;
 import dev.probesync.plan.Plan;
@@ -31,19 +31,19 @@ final class Observations implements Evidence {
     }
 
     private final Observer observer;
-    private final Asker asker;
+    private final PodProber podProber;
     private final SampleCache cache;
     private final Ref service;
-    private final Map<Question, Answer> answers = new HashMap<>();
+    private final Map<Question, ProbeResult> answers = new HashMap<>();
     private final Map<List<Question>, Boolean> runs = new HashMap<>();
     private final Map<ComputeId, EndpointHealth> health = new HashMap<>();
     private final Map<ComputeId, EndpointHealth> routine = new HashMap<>();
     private final Map<Pod.Owner, Optional<Workload>> workloads = new HashMap<>();
     private boolean thorough;
 
-    Observations(Observer observer, Asker asker, SampleCache cache, Ref service) {
+    Observations(Observer observer, PodProber podProber, SampleCache cache, Ref service) {
         this.observer = observer;
-        this.asker = asker;
+        this.podProber = podProber;
         this.cache = cache;
         this.service = service;
     }
@@ -64,16 +64,16 @@ final class Observations implements Evidence {
     }
 
     @Override
-    public Vantage vantage() {
-        return asker.vantage();
+    public ProbePath probePath() {
+        return podProber.probePath();
     }
 
     @Override
-    public List<Answer> ask(Check check, List<Target> targets) {
+    public List<ProbeResult> ask(Check check, List<Target> targets) {
         List<Target> open = targets.stream()
                 .filter(target -> !answers.containsKey(Question.of(target, check)))
                 .toList();
-        List<Answer> fresh = open.isEmpty() ? List.of() : askAfresh(check, open);
+        List<ProbeResult> fresh = open.isEmpty() ? List.of() : askAfresh(check, open);
         for (int i = 0; i < open.size(); i++) {
             answers.put(Question.of(open.get(i), check), confirmed(check, open.get(i), fresh.get(i)));
         }
@@ -81,23 +81,23 @@ final class Observations implements Evidence {
     }
 
     /** A path that passes by chance would otherwise pass in one look and fail in the next, and so would each decision. */
-    private Answer confirmed(Check check, Target target, Answer answer) {
+    private ProbeResult confirmed(Check check, Target target, ProbeResult answer) {
         boolean suspect = answer.passed()
-                && vantage() == Vantage.DIRECT
+                && probePath() == ProbePath.DIRECT
                 && lastFailure(check, target.pod()).isPresent();
         return suspect ? firstFailure(check, List.of(target)).orElse(answer) : answer;
     }
 
-    private Optional<Answer> firstFailure(Check check, List<Target> targets) {
+    private Optional<ProbeResult> firstFailure(Check check, List<Target> targets) {
         return IntStream.iterate(0, count -> count < STEADY, count -> count + targets.size())
                 .mapToObj(count -> askAfresh(check, targets))
                 .flatMap(List::stream)
-                .filter(Answer::failed)
+                .filter(ProbeResult::failed)
                 .findFirst();
     }
 
-    private List<Answer> askAfresh(Check check, List<Target> targets) {
-        List<Answer> fresh = asker.ask(check, targets);
+    private List<ProbeResult> askAfresh(Check check, List<Target> targets) {
+        List<ProbeResult> fresh = podProber.ask(check, targets);
         for (int i = 0; i < targets.size(); i++) {
             cache.remember(service, targets.get(i), check, fresh.get(i), observer.now());
         }
@@ -105,10 +105,10 @@ final class Observations implements Evidence {
     }
 
     @Override
-    public List<Answer> asked(Check check, List<Target> targets) {
-        List<Answer> known = new ArrayList<>();
+    public List<ProbeResult> asked(Check check, List<Target> targets) {
+        List<ProbeResult> known = new ArrayList<>();
         for (Target target : targets) {
-            Answer answer = answers.get(Question.of(target, check));
+            ProbeResult answer = answers.get(Question.of(target, check));
             if (answer != null) {
                 known.add(answer.from(target.pod()));
             }
@@ -117,8 +117,8 @@ final class Observations implements Evidence {
     }
 
     @Override
-    public List<Answer> sample(Check check, List<Target> targets) {
-        List<Answer> known = targets.stream()
+    public List<ProbeResult> sample(Check check, List<Target> targets) {
+        List<ProbeResult> known = targets.stream()
                 .flatMap(target -> cache.sample(service, target, check, observer.now()).stream())
                 .toList();
         return known.size() == targets.size() && asked(check, targets).isEmpty() ? known : ask(check, targets);

@@ -3,9 +3,9 @@ package dev.probesync.sync;
 import static java.util.Objects.requireNonNull;
 
 import dev.probesync.compute.Inventory;
-import dev.probesync.kube.Ledgers;
-import dev.probesync.kube.Mirror;
-import dev.probesync.kube.Origin;
+import dev.probesync.kube.ClusterCache;
+import dev.probesync.kube.ObjectSource;
+import dev.probesync.kube.RecordStore;
 import dev.probesync.kube.Scope;
 import dev.probesync.kube.Store;
 import dev.probesync.model.CheckHistory;
@@ -37,9 +37,9 @@ import org.jspecify.annotations.Nullable;
 
 /** The read-only half of the pipeline: it observes, verifies and decides, and holds nothing that could write. */
 public final class Observer {
-    private final Origin origin;
+    private final ObjectSource origin;
     private final @Nullable Live live;
-    private final Asker asker;
+    private final PodProber podProber;
     private final Settings settings;
     private final InstantSource clock;
     private final SampleCache cache = new SampleCache();
@@ -50,17 +50,19 @@ public final class Observer {
      *
      * @param inPod whether this process runs in a pod, whose journal goes with it
      */
-    public record Live(Mirror mirror, Ledgers ledgers, Inventory inventory, boolean sharedVpc, boolean inPod) {}
+    public record Live(
+            ClusterCache mirror, RecordStore recordStore, Inventory inventory, boolean sharedVpc, boolean inPod) {}
 
-    public Observer(Origin origin, @Nullable Live live, Asker asker, Settings settings, InstantSource clock) {
+    public Observer(
+            ObjectSource origin, @Nullable Live live, PodProber podProber, Settings settings, InstantSource clock) {
         this.origin = origin;
         this.live = live;
-        this.asker = asker;
+        this.podProber = podProber;
         this.settings = settings;
         this.clock = clock;
     }
 
-    public Origin origin() {
+    public ObjectSource origin() {
         return origin;
     }
 
@@ -140,7 +142,7 @@ public final class Observer {
     }
 
     Observations observe(Ref service) {
-        return new Observations(this, asker, cache, service);
+        return new Observations(this, podProber, cache, service);
     }
 
     Snapshot snapshot(Ref service) {
@@ -148,12 +150,12 @@ public final class Observer {
         if (stale != null) {
             throw stale;
         }
-        boolean durable = live == null || !live.inPod() || live.ledgers().inCluster();
+        boolean durable = live == null || !live.inPod() || live.recordStore().inCluster();
         return new Snapshot(
                 origin.store(), Optional.ofNullable(live).map(Live::inventory), settings, now(), deadline, durable);
     }
 
     private List<CheckHistory> records(Ref service) {
-        return live == null ? List.of() : live.ledgers().get(service).checks();
+        return live == null ? List.of() : live.recordStore().get(service).checks();
     }
 }

@@ -43,7 +43,7 @@ public final class Repair {
     private static final int MOST_FAILURES = 3;
 
     private final Observer observer;
-    private final Syncer syncer;
+    private final ServiceReconciler reconciler;
     private final ScheduledExecutorService workers;
     private final Executor helpers;
 
@@ -55,13 +55,13 @@ public final class Repair {
 
     public Repair(
             Observer observer,
-            Syncer syncer,
+            ServiceReconciler reconciler,
             ScheduledExecutorService workers,
             Executor helpers,
             Duration timeout,
             Consumer<Outcome> progress) {
         this.observer = observer;
-        this.syncer = syncer;
+        this.reconciler = reconciler;
         this.workers = workers;
         this.helpers = helpers;
         this.progress = progress;
@@ -73,7 +73,7 @@ public final class Repair {
     /** The last outcome of each Service, with every step that was taken for it. */
     public List<Outcome> run() {
         List<Ref> services = Pass.failingFirst(observer);
-        syncer.begin();
+        reconciler.begin();
         jobs.addAll(services.stream().map(Job::new).toList());
         jobs.forEach(job -> job.in(Duration.ZERO));
         return jobs.stream().map(job -> Failure.join(job.result)).toList();
@@ -158,7 +158,7 @@ public final class Repair {
                 }
                 return interrupted && done.isEmpty()
                         ? new Outcome(service, observer.assess(service), List.of(), null)
-                        : syncer.sync(service);
+                        : reconciler.sync(service);
             } catch (Failure failure) {
                 return new Outcome(service, observer.unknown(service, failure), List.of(), failure);
             }

@@ -1,10 +1,10 @@
 package dev.probesync.sync;
 
-import dev.probesync.model.Answer;
 import dev.probesync.model.Check;
 import dev.probesync.model.ComputeId;
 import dev.probesync.model.EndpointHealth;
 import dev.probesync.model.Pod;
+import dev.probesync.model.ProbeResult;
 import dev.probesync.model.Ref;
 import dev.probesync.plan.observe.Evidence;
 import java.time.Duration;
@@ -31,7 +31,7 @@ final class SampleCache {
 
     private record Asked(Ref service, String revision, int port, Check check) {}
 
-    private record Sample(Answer.Outcome outcome, String detail, Instant until) {}
+    private record Sample(ProbeResult.Outcome outcome, String detail, Instant until) {}
 
     private record Failed(Ref pod, String ip, Check check) {}
 
@@ -77,16 +77,16 @@ final class SampleCache {
         }
     }
 
-    Optional<Answer> sample(Ref service, Evidence.Target target, Check check, Instant now) {
+    Optional<ProbeResult> sample(Ref service, Evidence.Target target, Check check, Instant now) {
         return Optional.ofNullable(samples.get(new Asked(service, target.pod().revision(), target.port(), check)))
                 .filter(sample -> !sample.until().isBefore(now))
-                .map(sample -> new Answer(target.pod(), sample.outcome(), sample.detail()));
+                .map(sample -> new ProbeResult(target.pod(), sample.outcome(), sample.detail()));
     }
 
-    void remember(Ref service, Evidence.Target target, Check check, Answer answer, Instant now) {
+    void remember(Ref service, Evidence.Target target, Check check, ProbeResult answer, Instant now) {
         Pod pod = target.pod();
         Asked asked = new Asked(service, pod.revision(), target.port(), check);
-        if (!pod.counts()) {
+        if (!pod.containersReady()) {
             return;
         }
         if (answer.failed()) {

@@ -31,7 +31,7 @@ final class Summaries {
                 .map(Finding::backend)
                 .filter(Objects::nonNull)
                 .flatMap(backend -> backend.pods().stream())
-                .filter(Pod::counts)
+                .filter(Pod::containersReady)
                 .map(Pod::revisionName)
                 .distinct()
                 .sorted()

@@ -6,9 +6,9 @@ import static java.util.Objects.requireNonNullElse;
 import com.google.common.base.Suppliers;
 import com.google.common.net.InetAddresses;
 import com.google.common.util.concurrent.Uninterruptibles;
-import dev.probesync.model.Answer;
 import dev.probesync.model.Check;
 import dev.probesync.model.Pod;
+import dev.probesync.model.ProbeResult;
 import dev.probesync.model.Protocol;
 import dev.probesync.model.Text;
 import java.io.IOException;
@@ -77,7 +77,7 @@ public final class Prober {
     }
 
     /** Dials the pod's own address, which is never looked up by name. */
-    public Answer ask(Pod pod, int port, Check check) {
+    public ProbeResult ask(Pod pod, int port, Check check) {
         InetAddress address = InetAddresses.isInetAddress(pod.ip()) ? InetAddresses.forString(pod.ip()) : null;
         // Link-local is where the metadata server lives, and where no pod does.
         if (address == null
@@ -85,20 +85,21 @@ public final class Prober {
                 || address.isAnyLocalAddress()
                 || port < 1
                 || port > 65535) {
-            return new Answer(pod, Answer.Outcome.UNREACHABLE, "have no usable address");
+            return new ProbeResult(pod, ProbeResult.Outcome.UNREACHABLE, "have no usable address");
         }
         InetSocketAddress target = new InetSocketAddress(address, port);
         return check.type() == Protocol.TCP ? connect(pod, target) : ask(pod, target, check, Duration.ZERO);
     }
 
     /** Asks at the near end of a tunnel to the pod, whose own delay must not count against the pod. */
-    public Answer ask(Pod pod, InetSocketAddress tunnel, Check check) {
+    public ProbeResult ask(Pod pod, InetSocketAddress tunnel, Check check) {
         return ask(pod, tunnel, check, DETOUR);
     }
 
-    private Answer ask(Pod pod, InetSocketAddress target, Check check, Duration extra) {
+    private ProbeResult ask(Pod pod, InetSocketAddress target, Check check, Duration extra) {
         if (!check.type().http() || !check.wellFormed()) {
-            return new Answer(pod, Answer.Outcome.UNREACHABLE, "cannot be asked a check of type " + check.type());
+            return new ProbeResult(
+                    pod, ProbeResult.Outcome.UNREACHABLE, "cannot be asked a check of type " + check.type());
         }
         HttpAsyncRequester requester = (check.type() == Protocol.HTTP2 ? http2 : http1).get();
         HttpHost host = new HttpHost(
@@ -124,7 +125,7 @@ public final class Prober {
         }
     }
 
-    private static Answer exchange(IOSession session, HttpRequest request, Pod pod, Check check, Duration extra) {
+    private static ProbeResult exchange(IOSession session, HttpRequest request, Pod pod, Check check, Duration extra) {
         Head head = new Head();
         session.enqueue(
                 new RequestExecutionCommand(
@@ -137,9 +138,10 @@ public final class Prober {
                     pod,
                     requireNonNull(Uninterruptibles.getUninterruptibly(head.response, extra.plusSeconds(timeout))));
         } catch (TimeoutException e) {
-            return new Answer(pod, Answer.Outcome.SILENT, "give no answer within " + timeout + " s");
+            return new ProbeResult(pod, ProbeResult.Outcome.SILENT, "give no answer within " + timeout + " s");
         } catch (ExecutionException e) {
-            return new Answer(pod, Answer.Outcome.BROKEN, "close the connection or do not speak " + check.type());
+            return new ProbeResult(
+                    pod, ProbeResult.Outcome.BROKEN, "close the connection or do not speak " + check.type());
         }
     }
 
@@ -159,7 +161,7 @@ public final class Prober {
         return request;
     }
 
-    private static Answer judge(Pod pod, HttpResponse response) {
+    private static ProbeResult judge(Pod pod, HttpResponse response) {
         int status = response.getCode();
         String detail = "answer " + status;
         if (status / 100 == 3 && response.containsHeader("Location")) {
@@ -170,24 +172,25 @@ public final class Prober {
                     .replaceFirst("//[^/]*@", "//");
             detail += ", a redirect to " + Text.shorten(Text.plain(place), 100);
         }
-        return new Answer(pod, status == 200 ? Answer.Outcome.PASS : Answer.Outcome.STATUS, status, detail);
+        return new ProbeResult(
+                pod, status == 200 ? ProbeResult.Outcome.PASS : ProbeResult.Outcome.STATUS, status, detail);
     }
 
-    private static Answer connect(Pod pod, InetSocketAddress target) {
+    private static ProbeResult connect(Pod pod, InetSocketAddress target) {
         try (Socket socket = new Socket(java.net.Proxy.NO_PROXY)) {
             socket.connect(target, (int) CONNECT.toMillis());
-            return new Answer(pod, Answer.Outcome.PASS, "accept the connection");
+            return new ProbeResult(pod, ProbeResult.Outcome.PASS, "accept the connection");
         } catch (IOException e) {
             return notConnected(pod, e);
         }
     }
 
     /** A refusal comes from the pod. Silence may be a NetworkPolicy that lets Google through and not us. */
-    private static Answer notConnected(Pod pod, Exception e) {
+    private static ProbeResult notConnected(Pod pod, Exception e) {
         Throwable cause = e instanceof ExecutionException ? e.getCause() : e;
         return cause instanceof ConnectException
                         && String.valueOf(cause.getMessage()).contains("refused")
-                ? new Answer(pod, Answer.Outcome.REFUSED, "refuse the connection")
-                : new Answer(pod, Answer.Outcome.UNREACHABLE, "cannot be reached");
+                ? new ProbeResult(pod, ProbeResult.Outcome.REFUSED, "refuse the connection")
+                : new ProbeResult(pod, ProbeResult.Outcome.UNREACHABLE, "cannot be reached");
     }
 }

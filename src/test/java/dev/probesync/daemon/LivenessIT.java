@@ -4,11 +4,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.probesync.compute.GoogleCompute;
 import dev.probesync.compute.Inventory;
+import dev.probesync.kube.ClusterCache;
 import dev.probesync.kube.Connection;
 import dev.probesync.kube.HttpApi;
 import dev.probesync.kube.Journal;
-import dev.probesync.kube.Ledgers;
-import dev.probesync.kube.Mirror;
+import dev.probesync.kube.RecordStore;
 import dev.probesync.kube.Scope;
 import dev.probesync.model.Calls;
 import dev.probesync.model.Failure;
@@ -20,9 +20,9 @@ import dev.probesync.sim.Gke;
 import dev.probesync.sim.LiveGke;
 import dev.probesync.sim.base.Machine;
 import dev.probesync.sim.ingress.Names;
-import dev.probesync.sync.Asker;
 import dev.probesync.sync.Observer;
 import dev.probesync.sync.Outcome;
+import dev.probesync.sync.PodProber;
 import dev.probesync.sync.Reconciler;
 import java.net.URI;
 import java.nio.file.Path;
@@ -69,7 +69,7 @@ class LivenessIT {
         Daemon daemon = new Daemon(
                 observer,
                 stuckIn(loop),
-                new Announcer(observer, metrics, null),
+                new EventRecorder(observer, metrics, null),
                 metrics,
                 Duration.ofMillis(200),
                 new Daemon.Threads(threads, threads, Executors.newSingleThreadScheduledExecutor(), timer));
@@ -108,7 +108,7 @@ class LivenessIT {
     }
 
     private Observer observer(Path folder) {
-        Mirror mirror = new Mirror(
+        ClusterCache mirror = new ClusterCache(
                 new HttpApi(Connection.open(gke.apiServer().agentKubeconfig(), null), Calls.UNCOUNTED),
                 new Scope(Set.of(), Selector.ALL, Set.of()));
         mirror.load(threads).values().forEach(Failure::join);
@@ -123,8 +123,9 @@ class LivenessIT {
                 service -> true);
         return new Observer(
                 mirror,
-                new Observer.Live(mirror, new Ledgers(mirror, new Journal(folder, "cluster")), inventory, false, false),
-                Asker.nobody(Evidence.Vantage.NONE),
+                new Observer.Live(
+                        mirror, new RecordStore(mirror, new Journal(folder, "cluster")), inventory, false, false),
+                PodProber.nobody(Evidence.ProbePath.NONE),
                 new Settings(
                         Settings.Task.SYNC,
                         Settings.Mode.AUTO,

@@ -2,7 +2,6 @@ package dev.probesync.explore;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.probesync.model.Answer;
 import dev.probesync.model.BackendConfig;
 import dev.probesync.model.BackendService;
 import dev.probesync.model.Check;
@@ -23,6 +22,7 @@ import dev.probesync.model.Pod;
 import dev.probesync.model.PortOf;
 import dev.probesync.model.PortRef;
 import dev.probesync.model.Probe;
+import dev.probesync.model.ProbeResult;
 import dev.probesync.model.Protocol;
 import dev.probesync.model.Ref;
 import dev.probesync.model.Resource;
@@ -172,7 +172,9 @@ record Situation(
                 List.of(new Service.Port("http", 80, PortRef.of(8080), null, "")),
                 Service.Neg.ON,
                 Map.of(),
-                named ? new Service.Naming(Names.BACKEND_CONFIG, null, Map.of("80", CONFIG.name())) : null,
+                named
+                        ? new Service.BackendConfigAnnotation(Names.BACKEND_CONFIG, null, Map.of("80", CONFIG.name()))
+                        : null,
                 null,
                 false,
                 false,
@@ -272,8 +274,8 @@ record Situation(
     }
 
     @Override
-    public Vantage vantage() {
-        return Vantage.DIRECT;
+    public ProbePath probePath() {
+        return ProbePath.DIRECT;
     }
 
     @Override
@@ -282,15 +284,15 @@ record Situation(
     }
 
     @Override
-    public List<Answer> ask(Check check, List<Target> targets) {
+    public List<ProbeResult> ask(Check check, List<Target> targets) {
         return targets.stream()
                 .map(target -> {
                     App app = appOf(target.pod());
                     int status =
                             app.forUs().contains(check) ? 200 : app.forGoogle().contains(check) ? 403 : 404;
-                    return new Answer(
+                    return new ProbeResult(
                             target.pod(),
-                            status == 200 ? Answer.Outcome.PASS : Answer.Outcome.STATUS,
+                            status == 200 ? ProbeResult.Outcome.PASS : ProbeResult.Outcome.STATUS,
                             status,
                             "answer");
                 })
@@ -298,18 +300,18 @@ record Situation(
     }
 
     @Override
-    public List<Answer> asked(Check check, List<Target> targets) {
+    public List<ProbeResult> asked(Check check, List<Target> targets) {
         return ask(check, targets);
     }
 
     @Override
-    public List<Answer> sample(Check check, List<Target> targets) {
+    public List<ProbeResult> sample(Check check, List<Target> targets) {
         return ask(check, targets);
     }
 
     @Override
     public boolean keepsPassing(Check check, List<Target> targets) {
-        return ask(check, targets).stream().allMatch(Answer::passed);
+        return ask(check, targets).stream().allMatch(ProbeResult::passed);
     }
 
     @Override

@@ -132,7 +132,7 @@ class KubectlSpellingsTest {
     }
 
     private static List<JsonNode> read(String text) {
-        return Inputs.read(List.of("-"), new ByteArrayInputStream(text.getBytes(UTF_8)), Stream::of);
+        return ManifestFiles.read(List.of("-"), new ByteArrayInputStream(text.getBytes(UTF_8)), Stream::of);
     }
 
     private static List<String> words(String text) {

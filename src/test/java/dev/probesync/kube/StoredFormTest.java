@@ -5,11 +5,11 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.probesync.model.Check;
 import dev.probesync.model.CheckHistory;
-import dev.probesync.model.Ledger;
 import dev.probesync.model.Meta;
 import dev.probesync.model.Protocol;
 import dev.probesync.model.Ref;
 import dev.probesync.model.Summary;
+import dev.probesync.model.SyncRecord;
 import dev.probesync.model.Timings;
 import dev.probesync.sim.base.Machine;
 import java.nio.file.Path;
@@ -35,12 +35,12 @@ class StoredFormTest {
         return Machine.read(FIXTURES.resolve(name));
     }
 
-    private static Ledger ledger(String status) {
-        return SyncStatus.ledger(new Meta(WEB, "", "", AT, null), Json.parse(status));
+    private static SyncRecord syncRecord(String status) {
+        return SyncStatus.syncRecord(new Meta(WEB, "", "", AT, null), Json.parse(status));
     }
 
     private static List<CheckHistory> stored() {
-        return ledger(fixture("status-v1alpha1.json")).checks();
+        return syncRecord(fixture("status-v1alpha1.json")).checks();
     }
 
     private Journal journal() {
@@ -49,10 +49,10 @@ class StoredFormTest {
 
     @Test
     void aStoredStatusIsReadWholeAndSurvivesBeingSavedAgain() {
-        Ledger ledger = ledger(fixture("status-v1alpha1.json"));
+        SyncRecord syncRecord = syncRecord(fixture("status-v1alpha1.json"));
         Check after = new Check(Protocol.HTTPS, 8443, "/v2", "example.com", new Timings(10, 5, 1, 3));
 
-        assertThat(ledger.checks()).singleElement().satisfies(history -> {
+        assertThat(syncRecord.checks()).singleElement().satisfies(history -> {
             assertThat(history.id()).isEqualTo("global/k8s1-web");
             assertThat(history.incarnation()).isEqualTo("42");
             assertThat(history.entries())
@@ -62,12 +62,12 @@ class StoredFormTest {
             assertThat(history.write().orElseThrow().writer()).isEqualTo("probesync_1f");
             assertThat(history.revertedAt()).containsExactly(AT);
         });
-        assertThat(ledger.summary().revision()).isEqualTo("7c9f8d");
-        assertThat(ledger.summary().ports()).singleElement().returns(true, Summary.Port::verified);
-        assertThat(ledger.summary().conditions()).singleElement().returns(AT, condition -> condition.since());
-        assertThat(ledger(SyncStatus.json(ledger.checks(), ledger.summary(), false)
+        assertThat(syncRecord.summary().revision()).isEqualTo("7c9f8d");
+        assertThat(syncRecord.summary().ports()).singleElement().returns(true, Summary.Port::verified);
+        assertThat(syncRecord.summary().conditions()).singleElement().returns(AT, condition -> condition.since());
+        assertThat(syncRecord(SyncStatus.json(syncRecord.checks(), syncRecord.summary(), false)
                         .toString()))
-                .isEqualTo(ledger);
+                .isEqualTo(syncRecord);
     }
 
     @ParameterizedTest
@@ -82,17 +82,17 @@ class StoredFormTest {
             upkeep     | shadow /ready, live /ready, reverts 1
             """)
     void whatCommit6b43393WroteIsReadWhole(String service, String expected) {
-        Ledger ledger = ledger(fixture("6b43393/status/" + service + ".json"));
+        SyncRecord syncRecord = syncRecord(fixture("6b43393/status/" + service + ".json"));
         List<CheckHistory> journal = new Journal(FIXTURES.resolve("6b43393"), "journal").get(new Ref("shop", service));
 
-        assertThat(ledger.checks()).map(StoredFormTest::gist).containsExactly(expected);
+        assertThat(syncRecord.checks()).map(StoredFormTest::gist).containsExactly(expected);
         assertThat(journal).map(StoredFormTest::gist).containsExactly(expected);
-        assertThat(ledger.summary().conditions()).hasSize(3);
-        assertThat(ledger.summary().ports()).hasSize(1);
+        assertThat(syncRecord.summary().conditions()).hasSize(3);
+        assertThat(syncRecord.summary().ports()).hasSize(1);
         assertThat(List.of(true, false))
-                .map(oldCrd -> ledger(SyncStatus.json(ledger.checks(), ledger.summary(), oldCrd)
+                .map(oldCrd -> syncRecord(SyncStatus.json(syncRecord.checks(), syncRecord.summary(), oldCrd)
                         .toString()))
-                .containsOnly(ledger);
+                .containsOnly(syncRecord);
     }
 
     private static String gist(CheckHistory history) {
@@ -114,11 +114,11 @@ class StoredFormTest {
     @ValueSource(strings = {"done", "confirming", "restored", "undone", "refused", "reverted", "generated"})
     void format2LosesNothingInBeingReadAndSavedAgain(String service) {
         String status = fixture("format-2/status/" + service + ".json");
-        Ledger ledger = ledger(status);
+        SyncRecord syncRecord = syncRecord(status);
         List<CheckHistory> journal = new Journal(FIXTURES.resolve("format-2"), "journal").get(new Ref("shop", service));
 
-        assertThat(ledger.checks()).hasSize(1);
-        assertThat(Json.parse(SyncStatus.json(ledger.checks(), ledger.summary(), false)
+        assertThat(syncRecord.checks()).hasSize(1);
+        assertThat(Json.parse(SyncStatus.json(syncRecord.checks(), syncRecord.summary(), false)
                         .toString()))
                 .isEqualTo(Json.parse(status));
         assertThat(Json.parse(SyncStatus.json(journal, Summary.NONE, false).toString())
@@ -130,7 +130,7 @@ class StoredFormTest {
     @Test
     void aFieldFromALaterVersionIsPassedOver() {
         String later = fixture("status-v1alpha1.json").replace("\"reverts\"", "\"later\": {}, \"reverts\"");
-        assertThat(ledger(later).checks()).isEqualTo(stored());
+        assertThat(syncRecord(later).checks()).isEqualTo(stored());
     }
 
     @ParameterizedTest
@@ -143,7 +143,7 @@ class StoredFormTest {
     void aRecordThatIsNotWholeIsNotTakenForNone(String good, String bad) {
         String damaged =
                 fixture("status-v1alpha1.json").replace("8443", "\"8443\"").replace(good, bad);
-        assertThat(ledger(damaged).readable()).isFalse();
+        assertThat(syncRecord(damaged).readable()).isFalse();
     }
 
     @Test

@@ -58,7 +58,7 @@ class WatchesIT {
 
     @Test
     void aConnectionThatDiesSilentlyIsReplacedAndNothingIsMissed() {
-        Mirror mirror = new Mirror(api, ALL);
+        ClusterCache mirror = new ClusterCache(api, ALL);
         watches = new Watches(api, mirror, timer, () -> {}, Duration.ofSeconds(3));
         watches.start();
         createAndAwait(mirror, "before");
@@ -73,7 +73,7 @@ class WatchesIT {
     void aVersionThatHasExpiredLeadsToAFreshList() {
         gke.apiServer().assumeReal();
         AtomicInteger lists = new AtomicInteger();
-        Mirror mirror = new Mirror(
+        ClusterCache mirror = new ClusterCache(
                 new Api() {
                     @Override
                     public JsonNode get(Kind kind, Ref ref) {
@@ -103,7 +103,7 @@ class WatchesIT {
         assertThat(lists).hasValue(2);
     }
 
-    private void createAndAwait(Mirror mirror, String name) {
+    private void createAndAwait(ClusterCache mirror, String name) {
         gke.namespace("shop");
         gke.apply(
                 "shop", "{apiVersion: cloud.google.com/v1, kind: BackendConfig, metadata: {name: %s}}".formatted(name));

@@ -3,20 +3,20 @@ package dev.probesync.rules;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.probesync.compute.Inventory;
-import dev.probesync.daemon.Announcer;
 import dev.probesync.daemon.Daemon;
+import dev.probesync.daemon.EventRecorder;
 import dev.probesync.daemon.Metrics;
+import dev.probesync.kube.ClusterCache;
 import dev.probesync.kube.Journal;
 import dev.probesync.kube.Kind;
-import dev.probesync.kube.Ledgers;
-import dev.probesync.kube.Mirror;
+import dev.probesync.kube.KubeWriter;
+import dev.probesync.kube.RecordStore;
 import dev.probesync.kube.Scope;
-import dev.probesync.kube.Writer;
-import dev.probesync.model.Answer;
 import dev.probesync.model.Check;
 import dev.probesync.model.Edit;
 import dev.probesync.model.Failure;
 import dev.probesync.model.Finding;
+import dev.probesync.model.ProbeResult;
 import dev.probesync.model.Protocol;
 import dev.probesync.model.Ref;
 import dev.probesync.model.Selector;
@@ -27,14 +27,14 @@ import dev.probesync.sim.Site;
 import dev.probesync.sim.ingress.Names;
 import dev.probesync.sim.pod.Ask;
 import dev.probesync.sim.pod.Reply;
-import dev.probesync.sync.Asker;
-import dev.probesync.sync.Budget;
+import dev.probesync.sync.Applier;
+import dev.probesync.sync.ChangeBudget;
 import dev.probesync.sync.Observer;
 import dev.probesync.sync.Outcome;
 import dev.probesync.sync.Pass;
+import dev.probesync.sync.PodProber;
 import dev.probesync.sync.Reconciler;
-import dev.probesync.sync.Syncer;
-import dev.probesync.sync.Writes;
+import dev.probesync.sync.ServiceReconciler;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Arrays;
@@ -59,7 +59,7 @@ final class Agent {
     final Map<Ref, Outcome> outcomes = new HashMap<>();
 
     Settings.Mode mode = Settings.Mode.AUTO;
-    Evidence.Vantage vantage = Evidence.Vantage.DIRECT;
+    Evidence.ProbePath probePath = Evidence.ProbePath.DIRECT;
     boolean allowUnverified;
     boolean onlyFailing;
     boolean surge;
@@ -117,15 +117,15 @@ final class Agent {
 
     /** One sync by a command, which does not wait. */
     Outcome once(Site site, Settings.Task task, boolean force) {
-        return new Instance(task, force).load().syncer(false).sync(ref(site));
+        return new Instance(task, force).load().reconciler(false).sync(ref(site));
     }
 
     /** A command that stops watching after this long, or when it is told to. Each call of the result is one sync. */
     Supplier<Outcome> command(Site site, Duration timeout) {
         Instance process = new Instance(Settings.Task.SYNC, false).load();
         process.observer.stopWatchingAt(gke.timeline().instant().plus(timeout));
-        Syncer syncer = process.syncer(false);
-        return () -> syncer.sync(ref(site));
+        ServiceReconciler reconciler = process.reconciler(false);
+        return () -> reconciler.sync(ref(site));
     }
 
     List<Edit> emit(Site site) {
@@ -145,12 +145,12 @@ final class Agent {
         return new Ref(site.key().namespace(), site.key().name());
     }
 
-    private Answer ask(Evidence.Target target, Check check) {
+    private ProbeResult ask(Evidence.Target target, Check check) {
         if (check.type() == Protocol.GRPC) {
-            return new Answer(target.pod(), Answer.Outcome.UNREACHABLE, "cannot be asked");
+            return new ProbeResult(target.pod(), ProbeResult.Outcome.UNREACHABLE, "cannot be asked");
         }
         // A tunnel passes by NetworkPolicies, so it meets what Google meets.
-        Ask.Caller caller = vantage == Evidence.Vantage.TUNNEL ? Ask.Caller.GOOGLE : Ask.Caller.AGENT;
+        Ask.Caller caller = probePath == Evidence.ProbePath.TUNNEL ? Ask.Caller.GOOGLE : Ask.Caller.AGENT;
         Reply reply = gke.network()
                 .peek(
                         target.pod().ip(),
@@ -160,15 +160,16 @@ final class Agent {
                                 target.port(),
                                 check.path(),
                                 requireNonNullElse(check.host(), target.pod().endpoint())));
-        Answer.Outcome outcome = switch (reply.manner()) {
-            case UNREACHABLE -> Answer.Outcome.UNREACHABLE;
-            case HANG -> Answer.Outcome.SILENT;
-            case REFUSED -> vantage == Evidence.Vantage.TUNNEL ? Answer.Outcome.UNREACHABLE : Answer.Outcome.REFUSED;
-            case RESET, WRONG_PROTOCOL -> Answer.Outcome.BROKEN;
-            default -> reply.status() == 200 ? Answer.Outcome.PASS : Answer.Outcome.STATUS;
+        ProbeResult.Outcome outcome = switch (reply.manner()) {
+            case UNREACHABLE -> ProbeResult.Outcome.UNREACHABLE;
+            case HANG -> ProbeResult.Outcome.SILENT;
+            case REFUSED ->
+                probePath == Evidence.ProbePath.TUNNEL ? ProbeResult.Outcome.UNREACHABLE : ProbeResult.Outcome.REFUSED;
+            case RESET, WRONG_PROTOCOL -> ProbeResult.Outcome.BROKEN;
+            default -> reply.status() == 200 ? ProbeResult.Outcome.PASS : ProbeResult.Outcome.STATUS;
         };
         hooks.asked++;
-        return new Answer(
+        return new ProbeResult(
                 target.pod(),
                 outcome,
                 reply.status(),
@@ -176,24 +177,25 @@ final class Agent {
     }
 
     private final class Instance {
-        private final Mirror mirror =
-                new Mirror(new MemoryApi(gke, hooks), new Scope(Set.of(), Selector.ALL, Set.of()));
+        private final ClusterCache mirror =
+                new ClusterCache(new MemoryApi(gke, hooks), new Scope(Set.of(), Selector.ALL, Set.of()));
         private final MemoryCompute compute = new MemoryCompute(gke, hooks);
         private final Observer observer;
 
         Instance(Settings.Task task, boolean force) {
             // The in-memory server has every kind, so the records are in HealthCheckSync and the journal stays empty.
-            Ledgers ledgers = new Ledgers(mirror, new Journal(Path.of("target", "unused-journal"), Names.CLUSTER_UID));
+            RecordStore recordStore =
+                    new RecordStore(mirror, new Journal(Path.of("target", "unused-journal"), Names.CLUSTER_UID));
             Observer.Live live = new Observer.Live(
                     mirror,
-                    ledgers,
+                    recordStore,
                     new Inventory(compute, Names.CLUSTER_UID, service -> true),
                     gke.compute().sharedVpc(),
                     true);
             observer = new Observer(
                     mirror,
                     live,
-                    new Asker(vantage, Agent.this::ask, Runnable::run),
+                    new PodProber(probePath, Agent.this::ask, Runnable::run),
                     new Settings(
                             task,
                             mode,
@@ -212,11 +214,11 @@ final class Agent {
             return this;
         }
 
-        Syncer syncer(boolean daemon) {
-            return new Syncer(
+        ServiceReconciler reconciler(boolean daemon) {
+            return new ServiceReconciler(
                     observer,
-                    new Writes(new Writer(mirror), compute, () -> leader.getAsBoolean(), (write, succeeded) -> {}),
-                    new Budget(mostChanges),
+                    new Applier(new KubeWriter(mirror), compute, () -> leader.getAsBoolean(), (write, succeeded) -> {}),
+                    new ChangeBudget(mostChanges),
                     daemon);
         }
 
@@ -227,17 +229,17 @@ final class Agent {
                 after(Duration.ofSeconds(10), this::boot);
                 return;
             }
-            Syncer syncer = syncer(true);
+            ServiceReconciler reconciler = reconciler(true);
             Reconciler noting = new Reconciler() {
                 @Override
                 public void begin() {
-                    syncer.begin();
+                    reconciler.begin();
                 }
 
                 @Override
                 public Outcome sync(Ref service) {
                     try {
-                        outcomes.put(service, syncer.sync(service));
+                        outcomes.put(service, reconciler.sync(service));
                     } catch (RuntimeException e) {
                         // The daemon would log it and go on.
                         throw new AssertionError(e);
@@ -250,7 +252,7 @@ final class Agent {
             Daemon daemon = new Daemon(
                     observer,
                     noting,
-                    new Announcer(observer, METRICS, new Writer(mirror)),
+                    new EventRecorder(observer, METRICS, new KubeWriter(mirror)),
                     METRICS,
                     Duration.ofMinutes(1),
                     new Daemon.Threads(task -> task.run(), task -> after(Duration.ofMillis(20), task), timer, timer));

@@ -32,7 +32,7 @@ final class History {
         agent = new Agent(gke, referee, "agent");
         person = new Agent(gke, referee, "person");
         if (sabotage == Referee.Sabotage.NO_VERIFICATION) {
-            agent.vantage = Evidence.Vantage.NONE;
+            agent.probePath = Evidence.ProbePath.NONE;
             agent.allowUnverified = true;
         }
     }

@@ -137,8 +137,8 @@ class PromiseTest extends World {
 
     @ParameterizedTest
     @EnumSource(names = {"DIRECT", "TUNNEL"})
-    void aWrongTargetPortIsNotHiddenBehindAGreenCheck(Evidence.Vantage vantage) {
-        agent.vantage = vantage;
+    void aWrongTargetPortIsNotHiddenBehindAGreenCheck(Evidence.ProbePath probePath) {
+        agent.probePath = probePath;
         Site site = aged(web().probe("/ready", 3000).answers("3000/ready").deploy());
 
         expectNoWrite(site, "Blocked TargetPortClosed");
@@ -622,7 +622,7 @@ class PromiseTest extends World {
                 web().podsLast().probe("/ready", 8080).answers("8080/ready").deploy());
         heal(site);
         agent.stop();
-        agent.vantage = Evidence.Vantage.NONE;
+        agent.probePath = Evidence.ProbePath.NONE;
 
         assertThat(row(agent.once(site, Settings.Task.UNDO, false).findings().get(0)))
                 .isEqualTo("Blocked UndoRefused");

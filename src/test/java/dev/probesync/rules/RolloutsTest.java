@@ -198,7 +198,7 @@ class RolloutsTest extends World {
 
     @Test
     void anUnverifiedRolloutStillWaitsForHalf() {
-        agent.vantage = Evidence.Vantage.NONE;
+        agent.probePath = Evidence.ProbePath.NONE;
         agent.allowUnverified = true;
         Site site = renaming(gke, 10, w -> w.rolling(1, 0));
         agent.start();

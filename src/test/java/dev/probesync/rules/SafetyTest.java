@@ -64,13 +64,13 @@ class SafetyTest extends World {
 
     @Test
     void aTunnelNeverAuthorisesAWriteToAWorkingBackend() {
-        agent.vantage = Evidence.Vantage.TUNNEL;
+        agent.probePath = Evidence.ProbePath.TUNNEL;
         assertThat(expectNoWrite(drifted(BOTH), "Blocked CannotVerify")).contains("port-forward");
     }
 
     @Test
     void aTunnelVetoesAWriteThatTheUserAllowed() {
-        agent.vantage = Evidence.Vantage.TUNNEL;
+        agent.probePath = Evidence.ProbePath.TUNNEL;
         agent.allowUnverified = true;
         expectNoWrite(drifted(App.of("8080/old 8080/new=>204")), "Skipped ProbeRejected");
     }

@@ -7,10 +7,10 @@ import ch.qos.logback.classic.Logger;
 import ch.qos.logback.classic.spi.ILoggingEvent;
 import ch.qos.logback.core.read.ListAppender;
 import dev.probesync.cli.Cli;
-import dev.probesync.daemon.Announcer;
-import dev.probesync.kube.Mirror;
+import dev.probesync.daemon.EventRecorder;
+import dev.probesync.kube.ClusterCache;
+import dev.probesync.kube.KubeWriter;
 import dev.probesync.kube.Scope;
-import dev.probesync.kube.Writer;
 import dev.probesync.model.Failure;
 import dev.probesync.model.Results;
 import dev.probesync.model.Selector;
@@ -90,7 +90,7 @@ class SecretsTest extends World {
         Site site = withToken().deploy();
         assertThat(reports()).allSatisfy(text -> assertThat(text).doesNotContain(SECRET));
         assertThat(reports().subList(0, 4)).allSatisfy(text -> assertThat(text).contains(MASKED));
-        Logger logger = (Logger) LoggerFactory.getLogger(Announcer.class);
+        Logger logger = (Logger) LoggerFactory.getLogger(EventRecorder.class);
         Level level = logger.getLevel();
         ListAppender<ILoggingEvent> log = new ListAppender<>();
         log.start();
@@ -150,9 +150,10 @@ class SecretsTest extends World {
     @Test
     void anEventIsRaisedWithoutIt() {
         Site site = withToken().deploy();
-        Mirror mirror = new Mirror(new MemoryApi(gke, new Hooks()), new Scope(Set.of(), Selector.ALL, Set.of()));
+        ClusterCache mirror =
+                new ClusterCache(new MemoryApi(gke, new Hooks()), new Scope(Set.of(), Selector.ALL, Set.of()));
 
-        new Writer(mirror)
+        new KubeWriter(mirror)
                 .event(
                         agent.report(site).backend().service(),
                         true,

@@ -4,10 +4,10 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.sun.management.UnixOperatingSystemMXBean;
-import dev.probesync.model.Answer;
 import dev.probesync.model.Check;
 import dev.probesync.model.Meta;
 import dev.probesync.model.Pod;
+import dev.probesync.model.ProbeResult;
 import dev.probesync.model.Protocol;
 import dev.probesync.model.Ref;
 import dev.probesync.model.Timings;
@@ -59,7 +59,7 @@ class ProberIT {
         return new Check(type, null, "/ready?deep=1", null, new Timings(timeout, timeout, 1, 2));
     }
 
-    private Answer ask(Check check, Script script) throws IOException {
+    private ProbeResult ask(Check check, Script script) throws IOException {
         try (ServerSocket server = new ServerSocket(0, 5, InetAddress.getLoopbackAddress())) {
             Thread pod = new Thread(() -> serve(server, check.type(), script));
             pod.setDaemon(true);
@@ -92,7 +92,7 @@ class ProberIT {
 
     @Test
     void sendsOnlyWhatGooglesProberWould() throws IOException {
-        Answer answer = ask(
+        ProbeResult answer = ask(
                 check(Protocol.HTTP, 10).withHost("shop.example.com"),
                 new Script(0, OK + "Content-Length: 0\r\n\r\n", "", 0));
 
@@ -107,7 +107,7 @@ class ProberIT {
 
     @Test
     void aSlowPodHasTheWholeOfTheChecksTimeout() throws IOException {
-        Answer answer = ask(check(Protocol.HTTP, 10), new Script(4000, OK + "\r\n", "", 0));
+        ProbeResult answer = ask(check(Protocol.HTTP, 10), new Script(4000, OK + "\r\n", "", 0));
 
         assertThat(answer.detail()).isEqualTo("answer 200");
     }
@@ -115,35 +115,35 @@ class ProberIT {
     @Test
     void aRedirectIsNotFollowedAndItsSecretsAreNotRepeated() throws IOException {
         String location = "http://user:secret@127.0.0.1:1/log\u001bin;secret?token=secret#secret";
-        Answer answer = ask(
+        ProbeResult answer = ask(
                 check(Protocol.HTTP, 10),
                 new Script(0, "HTTP/1.1 302 Found\r\nLocation: " + location + "\r\n\r\nsecret", "", 0));
 
-        assertThat(answer.outcome()).isEqualTo(Answer.Outcome.STATUS);
+        assertThat(answer.outcome()).isEqualTo(ProbeResult.Outcome.STATUS);
         assertThat(answer.detail())
                 .startsWith("answer 302, a redirect to http://127.0.0.1:1/log")
                 .doesNotContain("secret", "\u001b");
     }
 
     enum Hostile {
-        HANGS(Protocol.HTTP, "", "", 0, Answer.Outcome.SILENT),
-        DRIPS_ITS_HEAD(Protocol.HTTP, OK + "X: ", "x", 50, Answer.Outcome.SILENT),
-        DRIPS_ITS_BODY(Protocol.HTTP, OK + "\r\n", "x", 50, Answer.Outcome.PASS),
-        ENDLESS_BODY(Protocol.HTTP, OK + "\r\n", "x".repeat(65_536), 0, Answer.Outcome.PASS),
-        ENDLESS_HEADERS(Protocol.HTTP, OK, "X: y\r\n".repeat(100), 0, Answer.Outcome.BROKEN),
-        ENDLESS_LINE(Protocol.HTTP, OK, "x".repeat(4096), 0, Answer.Outcome.BROKEN),
-        ENDLESS_INTERIM_REPLIES(Protocol.HTTP, "", "HTTP/1.1 103 Early Hints\r\n\r\n", 0, Answer.Outcome.BROKEN),
-        SILENT_IN_TLS(Protocol.HTTPS, "", "", 0, Answer.Outcome.SILENT),
-        DRIPS_ITS_HANDSHAKE(Protocol.HTTP2, "\u0016\u0003\u0003@\u0000", "x", 50, Answer.Outcome.SILENT),
-        DOES_NOT_SPEAK_TLS(Protocol.HTTPS, "HTTP/1.1 400 Bad Request\r\n\r\n", "", 0, Answer.Outcome.BROKEN);
+        HANGS(Protocol.HTTP, "", "", 0, ProbeResult.Outcome.SILENT),
+        DRIPS_ITS_HEAD(Protocol.HTTP, OK + "X: ", "x", 50, ProbeResult.Outcome.SILENT),
+        DRIPS_ITS_BODY(Protocol.HTTP, OK + "\r\n", "x", 50, ProbeResult.Outcome.PASS),
+        ENDLESS_BODY(Protocol.HTTP, OK + "\r\n", "x".repeat(65_536), 0, ProbeResult.Outcome.PASS),
+        ENDLESS_HEADERS(Protocol.HTTP, OK, "X: y\r\n".repeat(100), 0, ProbeResult.Outcome.BROKEN),
+        ENDLESS_LINE(Protocol.HTTP, OK, "x".repeat(4096), 0, ProbeResult.Outcome.BROKEN),
+        ENDLESS_INTERIM_REPLIES(Protocol.HTTP, "", "HTTP/1.1 103 Early Hints\r\n\r\n", 0, ProbeResult.Outcome.BROKEN),
+        SILENT_IN_TLS(Protocol.HTTPS, "", "", 0, ProbeResult.Outcome.SILENT),
+        DRIPS_ITS_HANDSHAKE(Protocol.HTTP2, "\u0016\u0003\u0003@\u0000", "x", 50, ProbeResult.Outcome.SILENT),
+        DOES_NOT_SPEAK_TLS(Protocol.HTTPS, "HTTP/1.1 400 Bad Request\r\n\r\n", "", 0, ProbeResult.Outcome.BROKEN);
 
         final Protocol type;
         final String first;
         final String again;
         final int pauseMillis;
-        final Answer.Outcome outcome;
+        final ProbeResult.Outcome outcome;
 
-        Hostile(Protocol type, String first, String again, int pauseMillis, Answer.Outcome outcome) {
+        Hostile(Protocol type, String first, String again, int pauseMillis, ProbeResult.Outcome outcome) {
             this.type = type;
             this.first = first;
             this.again = again;
@@ -157,7 +157,7 @@ class ProberIT {
     void aHostilePodCostsOneBoundedRequest(Hostile pod) throws IOException, InterruptedException {
         long start = System.nanoTime();
 
-        Answer answer = ask(check(pod.type, 2), new Script(0, pod.first, pod.again, pod.pauseMillis));
+        ProbeResult answer = ask(check(pod.type, 2), new Script(0, pod.first, pod.again, pod.pauseMillis));
 
         assertThat(answer.outcome()).as(answer.detail()).isEqualTo(pod.outcome);
         assertThat(Duration.ofNanos(System.nanoTime() - start)).isLessThan(Duration.ofSeconds(9));
@@ -174,16 +174,16 @@ class ProberIT {
                     pod.ip(),
                     App.of("8080/ready?deep=1 h2:8443/ready?deep=1 9443/ready?deep=1")
                             .speaking(9443, App.Wire.TLS));
-            Supplier<List<Answer.Outcome>> round = () -> Stream.of(
+            Supplier<List<ProbeResult.Outcome>> round = () -> Stream.of(
                             PROBER.ask(pod, 8080, check(Protocol.HTTP, 10)),
                             PROBER.ask(pod, 8080, check(Protocol.TCP, 10)),
                             PROBER.ask(pod, 8443, check(Protocol.HTTPS, 10)),
                             PROBER.ask(pod, 8443, check(Protocol.HTTP2, 10)),
                             PROBER.ask(pod, 9443, check(Protocol.HTTP2, 10)),
                             PROBER.ask(pod, 8443, check(Protocol.HTTP, 10)))
-                    .map(Answer::outcome)
+                    .map(ProbeResult::outcome)
                     .toList();
-            List<Answer.Outcome> first = round.get();
+            List<ProbeResult.Outcome> first = round.get();
             assertThat(first).map(Enum::name).containsExactly("PASS", "PASS", "PASS", "PASS", "BROKEN", "BROKEN");
             long before = openFiles();
 
@@ -205,7 +205,7 @@ class ProberIT {
             network.serve(blind.ip(), App.of("8080/").blind());
 
             assertThat(PROBER.ask(blind, 8080, check(Protocol.HTTP, 10)).outcome())
-                    .isEqualTo(Answer.Outcome.UNREACHABLE);
+                    .isEqualTo(ProbeResult.Outcome.UNREACHABLE);
             assertThat(PROBER.ask(pod(Machine.LOOPBACK), Machine.freePort(), check(Protocol.HTTP, 10))
                             .detail())
                     .isEqualTo("refuse the connection");
@@ -215,9 +215,9 @@ class ProberIT {
     @ParameterizedTest
     @ValueSource(strings = {"/a\r\nX: y", "//127.0.0.1/", "/@127.0.0.1", "/a b"})
     void aMalformedPathIsNeverSent(String path) throws IOException {
-        Answer answer = ask(check(Protocol.HTTP, 1).withPath(path), new Script(0, OK + "\r\n", "", 0));
+        ProbeResult answer = ask(check(Protocol.HTTP, 1).withPath(path), new Script(0, OK + "\r\n", "", 0));
 
-        assertThat(answer.outcome()).isEqualTo(Answer.Outcome.UNREACHABLE);
+        assertThat(answer.outcome()).isEqualTo(ProbeResult.Outcome.UNREACHABLE);
         assertThat(connections).hasValue(0);
     }
 }

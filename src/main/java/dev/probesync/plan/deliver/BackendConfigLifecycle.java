@@ -61,7 +61,7 @@ public record BackendConfigLifecycle(
         return annotationOfUsers().isPresent() && !usersAnnotationBroken();
     }
 
-    private Optional<Service.Naming> annotationOfUsers() {
+    private Optional<Service.BackendConfigAnnotation> annotationOfUsers() {
         return Optional.ofNullable(backend.service().betaNaming())
                 .filter(theirs -> ConfigObjects.annotatedByUs(backend.service()));
     }

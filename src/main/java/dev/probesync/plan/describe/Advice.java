@@ -1,7 +1,5 @@
 package dev.probesync.plan.describe;
 
-import dev.probesync.model.Answer;
-import dev.probesync.model.Answers;
 import dev.probesync.model.Backend;
 import dev.probesync.model.Check;
 import dev.probesync.model.Container;
@@ -9,6 +7,8 @@ import dev.probesync.model.Diagnosis;
 import dev.probesync.model.Names;
 import dev.probesync.model.Pod;
 import dev.probesync.model.Probe;
+import dev.probesync.model.ProbeResult;
+import dev.probesync.model.ProbeResults;
 import dev.probesync.model.Reason;
 import dev.probesync.plan.desired.DesiredCheck;
 import dev.probesync.plan.lint.Fixes;
@@ -52,11 +52,11 @@ final class Advice {
     }
 
     /** Why pods that the kubelet finds ready fail a check, and what would pass. */
-    static Diagnosis rejected(BackendState s, Check check, Answers answers) {
-        Answer failed =
-                answers.all().stream().filter(Answer::failed).findFirst().orElseThrow();
+    static Diagnosis rejected(BackendState s, Check check, ProbeResults answers) {
+        ProbeResult failed =
+                answers.all().stream().filter(ProbeResult::failed).findFirst().orElseThrow();
         String cause = "Asked for %s as Google's prober asks, %s.".formatted(check, answers.failure());
-        if (failed.outcome() == Answer.Outcome.BROKEN && failed.pod().meshed()) {
+        if (failed.outcome() == ProbeResult.Outcome.BROKEN && failed.pod().meshed()) {
             return new Diagnosis(
                     Reason.MESH_REFUSES,
                     cause
@@ -64,7 +64,7 @@ final class Advice {
                     "Allow plain traffic on port %s, for Istio with mode PERMISSIVE in a PeerAuthentication's portLevelMtls, or route through the mesh's ingress gateway."
                             .formatted(s.backend().podPort(check, failed.pod())));
         }
-        if (failed.outcome() != Answer.Outcome.STATUS) {
+        if (failed.outcome() != ProbeResult.Outcome.STATUS) {
             return new Diagnosis(
                     Reason.CHECK_FAILING,
                     cause,
@@ -81,7 +81,7 @@ final class Advice {
             }
         }
         Optional<String> passing =
-                s.troubled() && container != null ? passingPath(s, check, container) : Optional.empty();
+                s.failing() && container != null ? passingPath(s, check, container) : Optional.empty();
         String fix = passing.isPresent()
                 ? "%s answers 200: probe that, or annotate the Service with %s."
                         .formatted(passing.get(), annotation(s.backend(), "path", passing.get()))
@@ -99,7 +99,7 @@ final class Advice {
                 .distinct()
                 .filter(path -> !path.equals(check.path()) && !s.live().equals(check.withPath(path)))
                 .filter(path -> {
-                    Answers answers = s.sample(check.withPath(path));
+                    ProbeResults answers = s.sample(check.withPath(path));
                     return answers.anyPassed() && !answers.anyFailed();
                 })
                 .findFirst();
@@ -109,7 +109,7 @@ final class Advice {
         String otherwise = " Or accept the risk with --allow-unverified, or the Service annotation " + Names.PREFIX
                 + "allow-unverified: \"true\".";
         String cause = "The check should be " + check + ", but it may be working as it is, and ";
-        if (s.evidence().vantage() == Evidence.Vantage.DIRECT) {
+        if (s.evidence().probePath() == Evidence.ProbePath.DIRECT) {
             return new Diagnosis(
                     Reason.CANNOT_VERIFY,
                     cause + "probesync cannot reach the pods to try the new one.",

@@ -127,8 +127,9 @@ public record Describer(Survey survey, Decision decision, Next next) {
                     "The probe's timings are %s; the check's are %s."
                             .formatted(to.timings(), s.live().timings()));
         }
-        if (s.glance().anyFailed()) {
-            why = why.and("Asked for %s, %s.".formatted(s.live(), s.glance().failure()));
+        if (s.liveResults().anyFailed()) {
+            why = why.and(
+                    "Asked for %s, %s.".formatted(s.live(), s.liveResults().failure()));
         }
         return s.snapshot().files() || s.ask(to).verified()
                 ? why
@@ -148,8 +149,8 @@ public record Describer(Survey survey, Decision decision, Next next) {
                     "The load balancer finds endpoints unhealthy under %s, so the check goes back to %s."
                             .formatted(s.live(), to));
         }
-        String trouble = s.glance().anyFailed()
-                ? "Asked for %s, %s.".formatted(s.live(), s.glance().failure())
+        String trouble = s.liveResults().anyFailed()
+                ? "Asked for %s, %s.".formatted(s.live(), s.liveResults().failure())
                 : survey.cannotServe().isEmpty()
                         ? "The check cannot stay at " + s.live() + "."
                         : s.live() + " sends traffic to pods that cannot serve.";

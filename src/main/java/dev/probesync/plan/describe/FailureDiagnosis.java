@@ -1,11 +1,11 @@
 package dev.probesync.plan.describe;
 
-import dev.probesync.model.Answer;
-import dev.probesync.model.Answers;
 import dev.probesync.model.Backend;
 import dev.probesync.model.Diagnosis;
 import dev.probesync.model.Health;
 import dev.probesync.model.Pod;
+import dev.probesync.model.ProbeResult;
+import dev.probesync.model.ProbeResults;
 import dev.probesync.model.Protocol;
 import dev.probesync.model.Reason;
 import dev.probesync.model.State;
@@ -51,7 +51,7 @@ public final class FailureDiagnosis {
         }
         if (failing(survey).revisionFails()) {
             return Description.blocked(why.and("The current check, %s, fails: %s."
-                    .formatted(s.live(), s.glance().failure())));
+                    .formatted(s.live(), s.liveResults().failure())));
         }
         return s.health() == Health.UNHEALTHY
                 ? down(survey, why.and("The load balancer has no healthy endpoint."))
@@ -59,8 +59,8 @@ public final class FailureDiagnosis {
     }
 
     /** A pod that forbids probesync and is healthy to the load balancer is not failing. */
-    private static Answers failing(Survey survey) {
-        return new Answers(survey.state().glance().all().stream()
+    private static ProbeResults failing(Survey survey) {
+        return new ProbeResults(survey.state().liveResults().all().stream()
                 .filter(a -> a.failsForAll() || survey.verdict(a.pod()) != Survey.Verdict.HEALTHY)
                 .toList());
     }
@@ -68,14 +68,14 @@ public final class FailureDiagnosis {
     static Description inSync(Survey survey) {
         BackendState s = survey.state();
         DesiredCheck desired = s.desired().orElseThrow();
-        Answers answers = failing(survey);
+        ProbeResults answers = failing(survey);
         if (!survey.refusing().isEmpty()) {
             return closedPort(survey);
         }
         if (answers.revisionFails()) {
             List<Pod> failing = answers.all().stream()
-                    .filter(Answer::failed)
-                    .map(Answer::pod)
+                    .filter(ProbeResult::failed)
+                    .map(ProbeResult::pod)
                     .toList();
             if (failing.stream().anyMatch(pod -> s.rollout().of(pod).same(desired))) {
                 Diagnosis why = Advice.rejected(s, s.live(), answers);
@@ -118,8 +118,8 @@ public final class FailureDiagnosis {
                         desired.source() == DesiredCheck.Source.OVERRIDES
                                 ? "The check matches the Service's annotations."
                                 : "The check matches the readiness probe."));
-        boolean blind = s.evidence().vantage() == Evidence.Vantage.DIRECT
-                && !s.glance().verified()
+        boolean blind = s.evidence().probePath() == Evidence.ProbePath.DIRECT
+                && !s.liveResults().verified()
                 && s.live().type() != Protocol.GRPC;
         return blind
                 ? fine.and("But probesync cannot reach the pods, so it could not verify a change. "
@@ -130,7 +130,7 @@ public final class FailureDiagnosis {
     /** The load balancer has no healthy endpoint, and no pod was seen to fail. */
     private static Description down(Survey survey, Diagnosis otherwise) {
         BackendState s = survey.state();
-        boolean answers = s.glance().anyPassed();
+        boolean answers = s.liveResults().anyPassed();
         return Reachability.obstacle(s, s.live())
                 .filter(obstacle -> obstacle.certain() || (answers && !survey.starting()))
                 .map(obstacle -> Description.blocked(of(obstacle, s).and("The load balancer has no healthy endpoint.")))
@@ -163,7 +163,7 @@ public final class FailureDiagnosis {
     static Description closedPort(Survey survey) {
         Backend backend = survey.state().backend();
         Pod pod = survey.refusing().get(0);
-        boolean tunnel = survey.state().evidence().vantage() == Evidence.Vantage.TUNNEL;
+        boolean tunnel = survey.state().evidence().probePath() == Evidence.ProbePath.TUNNEL;
         return Description.blocked(new Diagnosis(
                 Reason.TARGET_PORT_CLOSED,
                 "Pods of %s are ready, but %s on port %d, the Service's targetPort. A check on another port would be green while every request to them fails."

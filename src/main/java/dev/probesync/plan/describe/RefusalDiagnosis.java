@@ -35,7 +35,7 @@ public final class RefusalDiagnosis {
         Function<Diagnosis, Description> leave = why -> FailureDiagnosis.leave(move.survey(), why);
         return switch (refusal.rule()) {
             // An edit is only worth printing if it would help.
-            case UNWRITABLE -> leave.apply(s.troubled() && s.ask(to).allFailed() ? rejection(s, to) : unwritable(move));
+            case UNWRITABLE -> leave.apply(s.failing() && s.ask(to).allFailed() ? rejection(s, to) : unwritable(move));
             case REFUSED_BY_API ->
                 Description.blocked(new Diagnosis(
                         Reason.WRITE_REFUSED,

@@ -70,12 +70,13 @@ public final class Edits {
                 .filter(backend -> result.group(backend).get(0).equals(backend))
                 .forEach(result::add);
         if (!result.named.isEmpty()) {
-            Service.Naming old = requireNonNullElse(
+            Service.BackendConfigAnnotation old = requireNonNullElse(
                     result.backends.get(0).service().effectiveNaming(),
-                    new Service.Naming(Names.BACKEND_CONFIG, null, Map.of()));
+                    new Service.BackendConfigAnnotation(Names.BACKEND_CONFIG, null, Map.of()));
             Map<String, String> ports = new TreeMap<>(old.ports());
             ports.putAll(result.named);
-            result.edits.add(new Edit.Naming(service, new Service.Naming(old.key(), old.fallback(), ports)));
+            result.edits.add(
+                    new Edit.Naming(service, new Service.BackendConfigAnnotation(old.key(), old.fallback(), ports)));
         }
         return result.edits;
     }
@@ -159,7 +160,7 @@ public final class Edits {
     private Optional<Check> goal(Survey survey, CheckSpec theirs, boolean open) {
         BackendState state = survey.state();
         Backend backend = state.backend();
-        if (state.desired().isEmpty() || !state.managed() || (state.settings().onlyFailing() && !state.troubled())) {
+        if (state.desired().isEmpty() || !state.managed() || (state.settings().onlyFailing() && !state.failing())) {
             return Optional.empty();
         }
         if (state.wanted().isEmpty()) {
@@ -169,7 +170,7 @@ public final class Edits {
         Check goal = state.wanted().get();
         boolean pinned = !backend.normal(theirs.over(goal)).sameTarget(goal)
                 && state.delivery().toward(goal).writes().isEmpty();
-        if (pinned && !open && !state.troubled()) {
+        if (pinned && !open && !state.failing()) {
             return Optional.empty();
         }
         Optional<Gate.Refusal> refusal = new Gate(survey, surveys, backends).refusalToCommit(goal);
@@ -206,7 +207,7 @@ public final class Edits {
                         .orElse(List.of());
         edits.add(new Edit.Config(emitted(backend), theirs.map(Resource::ref).orElse(null), block, headers));
         Service.Port port = backend.port();
-        Service.Naming naming = backend.service().effectiveNaming();
+        Service.BackendConfigAnnotation naming = backend.service().effectiveNaming();
         named.put(
                 naming != null && naming.ports().containsKey(port.name())
                         ? port.name()
@@ -254,11 +255,11 @@ public final class Edits {
 
     private Optional<Check> working(Survey survey) {
         BackendState state = survey.state();
-        Optional<Check> better = snapshot.files() || state.troubled()
+        Optional<Check> better = snapshot.files() || state.failing()
                 ? goal(survey, ConfigObjects.spec(snapshot.cluster(), state.backend()), false)
                 : Optional.empty();
         return better.map(check -> check.withHost(probed(state).orElseThrow().host()))
-                .or(() -> Optional.of(state.live()).filter(live -> !state.troubled()));
+                .or(() -> Optional.of(state.live()).filter(live -> !state.failing()));
     }
 
     /** A Gateway uses only NEGs, where a port is the container's. */

@@ -4,10 +4,10 @@ import dev.probesync.model.Backend;
 import dev.probesync.model.Diagnosis;
 import dev.probesync.model.Finding;
 import dev.probesync.model.Ingress;
+import dev.probesync.model.IngressEvent;
 import dev.probesync.model.PortOf;
 import dev.probesync.model.Reason;
 import dev.probesync.model.Text;
-import dev.probesync.model.Warning;
 import dev.probesync.plan.observe.Snapshot;
 import dev.probesync.plan.resolve.Backends;
 import dev.probesync.plan.resolve.GkeDefaults;
@@ -54,7 +54,7 @@ public final class IngressSyncErrors {
 
     public static boolean cannotWriteFirewall(Snapshot snapshot, Backend backend) {
         return backend.frontends().stream()
-                .flatMap(f -> snapshot.cluster().referringTo(Warning.class, f.ref()).stream())
+                .flatMap(f -> snapshot.cluster().referringTo(IngressEvent.class, f.ref()).stream())
                 .anyMatch(w -> w.reason().equals("XPN"));
     }
 
@@ -70,11 +70,11 @@ public final class IngressSyncErrors {
                                 .filter(other -> other.frontends().contains(ingress))
                                 .flatMap(other -> inObjects(snapshot, own, other).stream())))
                 .findFirst()
-                .or(() -> snapshot.cluster().referringTo(Warning.class, ingress.ref()).stream()
+                .or(() -> snapshot.cluster().referringTo(IngressEvent.class, ingress.ref()).stream()
                         .filter(w -> !w.reason().equals("XPN") && snapshot.within(w.last(), WARNING_LIFE))
                         .filter(w -> !SEEN_DIRECTLY.matcher(w.message()).find()
                                 && !HARMLESS.matcher(w.message()).find())
-                        .max(Comparator.comparing(Warning::last))
+                        .max(Comparator.comparing(IngressEvent::last))
                         .map(w -> new Diagnosis(
                                 Reason.INGRESS_STALLED,
                                 "Its last warning: " + Text.shorten(w.message(), 300),

@@ -71,7 +71,7 @@ public record ServiceLints(Snapshot snapshot, Backend backend) {
     }
 
     private Optional<Fault> malformedNaming() {
-        Service.Naming naming = backend.service().effectiveNaming();
+        Service.BackendConfigAnnotation naming = backend.service().effectiveNaming();
         return naming == null || naming.valid()
                 ? Optional.empty()
                 : Fault.of(
@@ -82,7 +82,7 @@ public record ServiceLints(Snapshot snapshot, Backend backend) {
     }
 
     private Optional<Fault> missingConfig() {
-        Service.Naming naming = backend.service().effectiveNaming();
+        Service.BackendConfigAnnotation naming = backend.service().effectiveNaming();
         String name = naming == null ? null : naming.configFor(backend.port());
         if (naming == null
                 || name == null
@@ -127,7 +127,7 @@ public record ServiceLints(Snapshot snapshot, Backend backend) {
 
     private Optional<Fault> unmatchedPort() {
         Service service = backend.service();
-        Service.Naming naming = service.effectiveNaming();
+        Service.BackendConfigAnnotation naming = service.effectiveNaming();
         if (naming == null || naming.explicit(backend.port()) != null || ConfigObjects.annotatedByUs(service)) {
             return Optional.empty();
         }

@@ -1,12 +1,12 @@
 package dev.probesync.plan.observe;
 
-import dev.probesync.model.Answer;
 import dev.probesync.model.BackendService;
 import dev.probesync.model.Check;
 import dev.probesync.model.ComputeId;
 import dev.probesync.model.EndpointHealth;
 import dev.probesync.model.Firewall;
 import dev.probesync.model.Pod;
+import dev.probesync.model.ProbeResult;
 import dev.probesync.model.Workload;
 import java.time.Duration;
 import java.time.Instant;
@@ -19,7 +19,7 @@ public interface Evidence {
     int STEADY = 20;
 
     /** From where pods are asked. */
-    enum Vantage {
+    enum ProbePath {
         /** Over the pod network, as Google's probers do. */
         DIRECT,
         /** Through the API server, past NetworkPolicies and meshes: good for a diagnosis or a veto only. */
@@ -32,18 +32,18 @@ public interface Evidence {
     /** The firewall rules, and whether they live in a Shared VPC's host project, where GKE may be unable to write. */
     record Network(List<Firewall> rules, boolean shared) {}
 
-    Vantage vantage();
+    ProbePath probePath();
 
     /** Whether something is about to be written or recorded, so that no sample and no annotation will do. */
     boolean thorough();
 
-    List<Answer> ask(Check check, List<Target> targets);
+    List<ProbeResult> ask(Check check, List<Target> targets);
 
     /** The answers that have been asked for already. */
-    List<Answer> asked(Check check, List<Target> targets);
+    List<ProbeResult> asked(Check check, List<Target> targets);
 
     /** Like {@link #ask}, but a recent answer of the same revision will do unless it was a failure. */
-    List<Answer> sample(Check check, List<Target> targets);
+    List<ProbeResult> sample(Check check, List<Target> targets);
 
     /** Asks the pods in turn for {@link #STEADY} more answers, and says whether none was a failure. */
     boolean keepsPassing(Check check, List<Target> targets);

@@ -73,7 +73,7 @@ public final class ConfigObjects {
 
     /** Whether the Service's BackendConfig annotation is there and wholly of our making. */
     public static boolean annotatedByUs(Service service) {
-        Service.Naming naming = service.naming();
+        Service.BackendConfigAnnotation naming = service.naming();
         return naming != null
                 && naming.valid()
                 && !service.namedByOthers()

@@ -2,8 +2,6 @@ package dev.probesync.plan.select;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.probesync.model.Answer;
-import dev.probesync.model.Answers;
 import dev.probesync.model.Backend;
 import dev.probesync.model.BackendService;
 import dev.probesync.model.Check;
@@ -13,6 +11,8 @@ import dev.probesync.model.Health;
 import dev.probesync.model.HealthCheck;
 import dev.probesync.model.Names;
 import dev.probesync.model.Pod;
+import dev.probesync.model.ProbeResult;
+import dev.probesync.model.ProbeResults;
 import dev.probesync.model.Ref;
 import dev.probesync.plan.deliver.Delivery;
 import dev.probesync.plan.desired.DesiredCheck;
@@ -147,21 +147,21 @@ public record BackendState(
                         .contains("true");
     }
 
-    public Answers ask(Check check) {
+    public ProbeResults ask(Check check) {
         return ask(check, pods());
     }
 
-    Answers ask(Check check, List<Pod> pods) {
+    ProbeResults ask(Check check, List<Pod> pods) {
         return answers(check, pods, evidence::ask);
     }
 
     /** The answers that a rule has asked for already. */
-    public Answers asked(Check check) {
+    public ProbeResults asked(Check check) {
         return answers(check, pods(), evidence::asked);
     }
 
     /** Asks the oldest pod of each revision. */
-    public Answers sample(Check check) {
+    public ProbeResults sample(Check check) {
         Set<String> seen = new HashSet<>();
         List<Pod> oldest =
                 pods().stream().filter(pod -> seen.add(pod.revision())).toList();
@@ -183,10 +183,11 @@ public record BackendState(
         return evidence.keepsPassing(askable(check), targets(check, pods));
     }
 
-    private Answers answers(Check check, List<Pod> pods, BiFunction<Check, List<Evidence.Target>, List<Answer>> how) {
-        return evidence.vantage() == Evidence.Vantage.NONE || !check.wellFormed()
-                ? Answers.NONE
-                : new Answers(how.apply(askable(check), targets(check, pods)));
+    private ProbeResults answers(
+            Check check, List<Pod> pods, BiFunction<Check, List<Evidence.Target>, List<ProbeResult>> how) {
+        return evidence.probePath() == Evidence.ProbePath.NONE || !check.wellFormed()
+                ? ProbeResults.NONE
+                : new ProbeResults(how.apply(askable(check), targets(check, pods)));
     }
 
     /** A record that a tenant has edited could otherwise keep a thread waiting for years. */
@@ -202,16 +203,16 @@ public record BackendState(
     }
 
     /** The answers to the live check, as cheaply as will show whether it fails. */
-    public Answers glance() {
+    public ProbeResults liveResults() {
         boolean closely = settings().task() == Settings.Task.EXPLAIN
-                || (evidence.vantage() == Evidence.Vantage.TUNNEL
+                || (evidence.probePath() == Evidence.ProbePath.TUNNEL
                         ? backend.hint() == Health.UNHEALTHY
                                 || !routineHealth().unhealthy().isEmpty()
                         : sample(live()).anyFailed());
-        Answers asked = asked(live());
+        ProbeResults asked = asked(live());
         return closely
                 ? ask(live())
-                : asked.all().isEmpty() && evidence.vantage() == Evidence.Vantage.DIRECT ? sample(live()) : asked;
+                : asked.all().isEmpty() && evidence.probePath() == Evidence.ProbePath.DIRECT ? sample(live()) : asked;
     }
 
     /** Whether the live check is not the one that the backend would have without probesync. */
@@ -240,7 +241,7 @@ public record BackendState(
             return Optional.empty();
         }
         boolean explain = settings().task() != Settings.Task.SYNC;
-        Answers answers = glance();
+        ProbeResults answers = liveResults();
         if (!explain && !history.worthKeeping() && backend.hint() == Health.UNHEALTHY && answers.allFailForAll()) {
             return Optional.of(
                     new EndpointHealth(Set.of(), pods().stream().map(Pod::ip).collect(Collectors.toSet())));
@@ -284,7 +285,7 @@ public record BackendState(
                                 : routineHealth().summary());
     }
 
-    public boolean troubled() {
-        return glance().revisionFails() || health() == Health.UNHEALTHY;
+    public boolean failing() {
+        return liveResults().revisionFails() || health() == Health.UNHEALTHY;
     }
 }

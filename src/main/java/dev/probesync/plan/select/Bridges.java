@@ -127,7 +127,7 @@ public final class Bridges {
 
     /** Compares each candidate with the probe of a pod that is warming up. */
     static void watch(BackendState state) {
-        for (Pod pod : state.evidence().vantage() == Evidence.Vantage.DIRECT
+        for (Pod pod : state.evidence().probePath() == Evidence.ProbePath.DIRECT
                         && state.backend().setting("bridge") == null
                 ? warmingUp(state)
                 : List.<Pod>of()) {

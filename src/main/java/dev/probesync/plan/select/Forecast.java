@@ -1,11 +1,11 @@
 package dev.probesync.plan.select;
 
-import dev.probesync.model.Answer;
-import dev.probesync.model.Answers;
 import dev.probesync.model.Check;
 import dev.probesync.model.CheckHistory;
 import dev.probesync.model.CheckHistory.Observation;
 import dev.probesync.model.Pod;
+import dev.probesync.model.ProbeResult;
+import dev.probesync.model.ProbeResults;
 import dev.probesync.model.Ref;
 import java.util.Comparator;
 import java.util.EnumMap;
@@ -39,19 +39,19 @@ public record Forecast(Check check, Set<Ref> passing, Set<Ref> hoped, Set<Ref> d
         if (Reachability.blocks(survey, check)) {
             return new Forecast(check, Set.of(), Set.of(), Set.of(), false);
         }
-        Answers answers = state.ask(check, survey.canServe());
-        Map<Ref, Answer> byPod = answers.reached();
+        ProbeResults answers = state.ask(check, survey.canServe());
+        Map<Ref, ProbeResult> byPod = answers.reached();
         Map<Outlook, Set<Ref>> outlooks = new EnumMap<>(Outlook.class);
         survey.canServe().stream().collect(Collectors.groupingBy(Pod::revision)).forEach((revision, pods) -> {
             Optional<Observation> last =
                     Optional.ofNullable(state.history().entry(check).health().get(revision));
             // One pod on a dead node, or one that there was no time for, is taken to be like the others.
-            Optional<Answer> typical = pods.stream()
+            Optional<ProbeResult> typical = pods.stream()
                     .flatMap(pod -> Stream.ofNullable(byPod.get(pod.ref())))
-                    .min(Comparator.comparing(Answer::passed));
+                    .min(Comparator.comparing(ProbeResult::passed));
             for (int i = 0; i < pods.size(); i++) {
                 Pod pod = pods.get(i);
-                Optional<Answer> answer =
+                Optional<ProbeResult> answer =
                         Optional.ofNullable(byPod.get(pod.ref())).or(() -> typical);
                 boolean spared =
                         100 * (i + 1) <= last.map(Observation::healthyPercent).orElse(100) * pods.size();
@@ -71,7 +71,7 @@ public record Forecast(Check check, Set<Ref> passing, Set<Ref> hoped, Set<Ref> d
     }
 
     /** What the load balancer calls healthy is working, whatever the pod tells probesync. */
-    private static Optional<Outlook> reported(Survey survey, Pod pod, Optional<Answer> answer) {
+    private static Optional<Outlook> reported(Survey survey, Pod pod, Optional<ProbeResult> answer) {
         boolean onTrial = survey.state().trialOf(survey.state().live()).isPresent();
         // Health that is left over must not call off the next write, or two checks could take turns for ever.
         if (survey.verdict(pod) == Survey.Verdict.HEALTHY_SO_FAR
@@ -82,7 +82,7 @@ public record Forecast(Check check, Set<Ref> passing, Set<Ref> hoped, Set<Ref> d
             case HEALTHY -> Optional.of(Outlook.PASS);
             case UNHEALTHY -> Optional.of(Outlook.FAIL);
             case HEALTHY_SO_FAR ->
-                answer.filter(Answer::failsForAll).isPresent() ? Optional.empty() : Optional.of(Outlook.PASS);
+                answer.filter(ProbeResult::failsForAll).isPresent() ? Optional.empty() : Optional.of(Outlook.PASS);
             case UNHEALTHY_SO_FAR -> answer.filter(a -> a.failed() && !onTrial).map(a -> Outlook.FAIL);
             case NONE -> Optional.empty();
         };
@@ -90,11 +90,11 @@ public record Forecast(Check check, Set<Ref> passing, Set<Ref> hoped, Set<Ref> d
 
     /** {@code spared}: the pod is within the share that was healthy last time. Unasked, a pod is taken to pass its own probe. */
     private static Outlook expected(
-            Optional<Observation> last, boolean spared, Optional<Answer> answer, boolean ownProbe) {
-        boolean failsForAll = answer.filter(Answer::failsForAll).isPresent();
+            Optional<Observation> last, boolean spared, Optional<ProbeResult> answer, boolean ownProbe) {
+        boolean failsForAll = answer.filter(ProbeResult::failsForAll).isPresent();
         if (last.filter(o -> !o.podsAgree()).isPresent()) {
             return spared && !failsForAll ? Outlook.PASS : Outlook.FAIL;
-        } else if (answer.filter(Answer::passed).isPresent()) {
+        } else if (answer.filter(ProbeResult::passed).isPresent()) {
             return Outlook.PASS;
         } else if (last.isPresent()) {
             return !spared ? Outlook.FAIL : failsForAll ? Outlook.UNKNOWN : Outlook.PASS;
@@ -119,7 +119,7 @@ public record Forecast(Check check, Set<Ref> passing, Set<Ref> hoped, Set<Ref> d
                                 || passing.containsAll(of(survey, state.live()).passing())))) {
             return unknown;
         }
-        Map<Ref, Answer> answers = state.ask(check, survey.canServe()).reached();
+        Map<Ref, ProbeResult> answers = state.ask(check, survey.canServe()).reached();
         Optional<String> believed = setback.map(CheckHistory.Setback::message);
         return unknown.stream()
                 .filter(pod -> shadow && !believed.equals(Optional.of(Learning.answerOf(answers, pod))))
@@ -127,12 +127,12 @@ public record Forecast(Check check, Set<Ref> passing, Set<Ref> hoped, Set<Ref> d
     }
 
     /** One failure may be a hiccup of ours. A second is a pod that has changed, or a path that passes by chance. */
-    private static Set<Ref> doubted(Survey survey, Answers answers, Set<Ref> passing) {
+    private static Set<Ref> doubted(Survey survey, ProbeResults answers, Set<Ref> passing) {
         BackendState state = survey.state();
         List<Pod> suspects = answers.all().stream()
                 .filter(answer -> passing.contains(answer.pod().ref()))
                 .filter(answer -> answer.failsForAll() || (answer.passed() && state.changed() && state.watched()))
-                .map(Answer::pod)
+                .map(ProbeResult::pod)
                 .toList();
         if (suspects.isEmpty() || state.keepsPassing(state.live(), suspects)) {
             return Set.of();
@@ -152,11 +152,11 @@ public record Forecast(Check check, Set<Ref> passing, Set<Ref> hoped, Set<Ref> d
 
     static List<Pod> misdirected(Survey survey, Check check) {
         BackendState state = survey.state();
-        Map<Ref, Answer> answers = state.ask(check, survey.cannotServe()).reached();
+        Map<Ref, ProbeResult> answers = state.ask(check, survey.cannotServe()).reached();
         Map<String, Observation> health = state.history().entry(check).health();
         return survey.cannotServe().stream()
                 // A pod that passes its own probe is ready, and the kubelet has yet to say so.
-                .filter(pod -> pod.counts() || !passesOwnProbe(state, pod))
+                .filter(pod -> pod.containersReady() || !passesOwnProbe(state, pod))
                 .filter(pod -> Optional.ofNullable(answers.get(pod.ref()))
                         .map(answer -> answer.passed()
                                 || (!answer.failsForAll()

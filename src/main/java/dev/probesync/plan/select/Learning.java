@@ -2,7 +2,6 @@ package dev.probesync.plan.select;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.probesync.model.Answer;
 import dev.probesync.model.Backend;
 import dev.probesync.model.Check;
 import dev.probesync.model.CheckHistory;
@@ -16,6 +15,7 @@ import dev.probesync.model.CheckHistory.Setback;
 import dev.probesync.model.CheckSpec;
 import dev.probesync.model.HealthCheck;
 import dev.probesync.model.Pod;
+import dev.probesync.model.ProbeResult;
 import dev.probesync.model.Ref;
 import dev.probesync.plan.deliver.Delivery;
 import dev.probesync.plan.desired.DesiredCheck;
@@ -244,11 +244,12 @@ public final class Learning {
     /** Empty unless a pod is unhealthy that probesync did not see fail for certain. */
     private static Optional<Setback> setback(Survey survey, Entry entry) {
         BackendState state = survey.state();
-        Map<Ref, Answer> answers = state.ask(state.live(), survey.canServe()).reached();
+        Map<Ref, ProbeResult> answers =
+                state.ask(state.live(), survey.canServe()).reached();
         return survey.canServe().stream()
                 .filter(pod -> survey.verdict(pod).unhealthy()
                         && Optional.ofNullable(answers.get(pod.ref()))
-                                .filter(Answer::failsForAll)
+                                .filter(ProbeResult::failsForAll)
                                 .isEmpty())
                 .findFirst()
                 .map(pod -> new Setback(
@@ -259,7 +260,7 @@ public final class Learning {
                         answerOf(answers, pod.ref())));
     }
 
-    static String answerOf(Map<Ref, Answer> answers, Ref pod) {
+    static String answerOf(Map<Ref, ProbeResult> answers, Ref pod) {
         return Optional.ofNullable(answers.get(pod))
                 .map(answer -> Integer.toString(answer.status()))
                 .orElse("unreachable");
@@ -274,7 +275,7 @@ public final class Learning {
                 .filter(pod -> survey.verdict(pod) == Survey.Verdict.UNHEALTHY)
                 .toList();
         long agreed = state.ask(state.live(), unhealthy).all().stream()
-                .filter(Answer::failsForAll)
+                .filter(ProbeResult::failsForAll)
                 .count();
         if (agreed < unhealthy.size()) {
             // An outage that a firewall explains is not the check's, unless our move to that port caused it.

@@ -2,11 +2,11 @@ package dev.probesync.plan.select;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.probesync.model.Answer;
 import dev.probesync.model.BackendService;
 import dev.probesync.model.Check;
 import dev.probesync.model.CheckHistory;
 import dev.probesync.model.Pod;
+import dev.probesync.model.ProbeResult;
 import dev.probesync.plan.desired.DesiredCheck;
 import java.util.List;
 import java.util.Objects;
@@ -78,7 +78,7 @@ public record Move(Survey survey, Function<Check, Forecast> forecasts, Check to)
     /** Whether a pod of every revision that would serve after it has answered 200. */
     boolean answered() {
         Set<String> passed = state().ask(to, passing()).all().stream()
-                .filter(Answer::passed)
+                .filter(ProbeResult::passed)
                 .map(a -> a.pod().revision())
                 .collect(Collectors.toSet());
         return passing().stream().allMatch(pod -> passed.contains(pod.revision()));

@@ -1,8 +1,8 @@
 package dev.probesync.plan.select;
 
-import dev.probesync.model.Answer;
 import dev.probesync.model.CheckHistory;
 import dev.probesync.model.Pod;
+import dev.probesync.model.ProbeResult;
 import dev.probesync.plan.lint.IngressSyncErrors;
 import dev.probesync.plan.lint.ServiceLints;
 import dev.probesync.plan.observe.Evidence;
@@ -140,18 +140,18 @@ public enum Rule {
 
     /** Port-forward passes by NetworkPolicies and meshes, so its 200 does not show that Google gets one. */
     private static boolean unverified(Move move) {
-        boolean direct = move.state().evidence().vantage() == Evidence.Vantage.DIRECT;
+        boolean direct = move.state().evidence().probePath() == Evidence.ProbePath.DIRECT;
         return !move.state().allowsUnverified() && !move.proven() && !(direct && move.answered());
     }
 
     private static boolean unsteady(Move move) {
         BackendState state = move.state();
         List<Pod> pods = state.ask(move.to(), move.passing()).all().stream()
-                .filter(Answer::passed)
-                .map(Answer::pod)
+                .filter(ProbeResult::passed)
+                .map(ProbeResult::pod)
                 .toList();
         return !move.proven()
-                && state.evidence().vantage() == Evidence.Vantage.DIRECT
+                && state.evidence().probePath() == Evidence.ProbePath.DIRECT
                 && (!state.keepsPassing(move.to(), pods)
                         || pods.stream().anyMatch(pod -> state.failedLately(move.to(), pod)));
     }

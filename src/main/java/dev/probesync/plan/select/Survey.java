@@ -2,13 +2,13 @@ package dev.probesync.plan.select;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.probesync.model.Answer;
 import dev.probesync.model.Backend;
 import dev.probesync.model.Check;
 import dev.probesync.model.CheckHistory;
 import dev.probesync.model.EndpointHealth;
 import dev.probesync.model.Health;
 import dev.probesync.model.Pod;
+import dev.probesync.model.ProbeResult;
 import dev.probesync.model.Ref;
 import dev.probesync.plan.observe.Evidence;
 import dev.probesync.plan.observe.Snapshot;
@@ -92,7 +92,7 @@ public record Survey(
         List<Pod> refusing = closely ? refusing(state, ready, health.isPresent() || !inStep) : List.of();
         Set<Ref> out = refusing.stream().map(Pod::ref).collect(Collectors.toCollection(HashSet::new));
         // The kubelet takes its thresholds to agree with a pod that has begun to say that it is not ready.
-        for (Answer answer : closely ? state.glance().all() : List.<Answer>of()) {
+        for (ProbeResult answer : closely ? state.liveResults().all() : List.<ProbeResult>of()) {
             if (answer.status() == 503
                     && state.probedBy(answer.pod(), state.live())
                     && !state.backend().service().publishesUnready()) {
@@ -104,7 +104,7 @@ public record Survey(
                         pod -> state.backend().takesTraffic(pod) && !out.contains(pod.ref())));
         List<Pod> canServe = requireNonNull(able.get(true));
         boolean down = health.filter(h -> h.summary() == Health.UNHEALTHY).isPresent();
-        Optional<Obstacle> obstacle = down && !state.glance().allFailForAll()
+        Optional<Obstacle> obstacle = down && !state.liveResults().allFailForAll()
                 ? Reachability.obstacle(state, state.live()).filter(Obstacle::certain)
                 : Optional.empty();
         boolean opening = obstacle.filter(Obstacle::gkeWillOpen).isPresent()
@@ -138,19 +138,19 @@ public record Survey(
             return List.of();
         }
         // Port-forward does not tell a closed port from its own failure, unless another port answers.
-        boolean tunnel = state.evidence().vantage() == Evidence.Vantage.TUNNEL;
+        boolean tunnel = state.evidence().probePath() == Evidence.ProbePath.TUNNEL;
         boolean silenceCounts = tunnel && !state.settings().force();
         if (!every && (tunnel || !state.sample(serving).anyRefused())) {
             return List.of();
         }
         return state.ask(serving, ready).all().stream()
-                .filter(answer -> answer.outcome() == Answer.Outcome.REFUSED
+                .filter(answer -> answer.outcome() == ProbeResult.Outcome.REFUSED
                         || (silenceCounts
-                                && answer.outcome() == Answer.Outcome.UNREACHABLE
+                                && answer.outcome() == ProbeResult.Outcome.UNREACHABLE
                                 && elsewhere.stream()
                                         .anyMatch(check -> state.ask(check, List.of(answer.pod()))
                                                 .anyPassed())))
-                .map(Answer::pod)
+                .map(ProbeResult::pod)
                 .toList();
     }
 

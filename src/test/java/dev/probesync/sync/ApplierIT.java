@@ -29,7 +29,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
 /** A replica can lose the Lease during any wait, so leadership counts only just before a patch is sent. */
-class WritesIT {
+class ApplierIT {
     private static final Check OLD = new Check(Protocol.HTTP, null, "/old", null, new Timings(5, 5, 2, 2));
     private static final Write PATCH =
             new Write.PatchHealthCheck(new ComputeId(null, "ours"), OLD, OLD.withPath("/new"), null, false);
@@ -63,7 +63,7 @@ class WritesIT {
     }
 
     private static void patch(dev.probesync.compute.Compute compute, BooleanSupplier leader) {
-        new Writes(null, compute, leader, (write, succeeded) -> {}).make(PATCH);
+        new Applier(null, compute, leader, (write, succeeded) -> {}).make(PATCH);
     }
 
     @Test

@@ -12,7 +12,7 @@ import java.util.function.Consumer;
 import org.junit.jupiter.api.Test;
 import tools.jackson.databind.JsonNode;
 
-class LeaseIT {
+class LeaderElectionIT {
     private final CompletableFuture<Boolean> answering = new CompletableFuture<>();
     private volatile boolean hanging;
 
@@ -40,7 +40,7 @@ class LeaseIT {
     @Test
     void aHolderWhoseRenewalHangsStandsDownBeforeItsTermEnds() {
         AtomicBoolean leading = new AtomicBoolean();
-        try (Lease lease = new Lease(api, new Ref("probesync", "probesync"), "me")) {
+        try (LeaderElection lease = new LeaderElection(api, new Ref("probesync", "probesync"), "me")) {
             lease.start(leading::set);
             Machine.await("the Lease", Duration.ofSeconds(30), leading::get);
 

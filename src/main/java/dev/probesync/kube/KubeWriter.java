@@ -20,11 +20,11 @@ import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.node.ObjectNode;
 
 /** Makes the Kubernetes writes of a plan. Each is refused if its object has changed since the plan saw it. */
-public final class Writer {
-    private final Mirror mirror;
+public final class KubeWriter {
+    private final ClusterCache mirror;
     private final Api api;
 
-    public Writer(Mirror mirror) {
+    public KubeWriter(ClusterCache mirror) {
         this.mirror = mirror;
         this.api = mirror.api();
     }

@@ -11,12 +11,12 @@ import dev.probesync.model.State;
 import dev.probesync.model.Step;
 import dev.probesync.plan.observe.Settings;
 import dev.probesync.report.Data;
-import dev.probesync.sync.Budget;
+import dev.probesync.sync.ChangeBudget;
 import dev.probesync.sync.Observer;
 import dev.probesync.sync.Outcome;
 import dev.probesync.sync.Pass;
 import dev.probesync.sync.Repair;
-import dev.probesync.sync.Syncer;
+import dev.probesync.sync.ServiceReconciler;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -27,7 +27,7 @@ import java.util.concurrent.TimeUnit;
 import picocli.CommandLine.Option;
 
 /** What {@code repair} and {@code undo} share: their options, their progress, and how they end. */
-final class Writing {
+final class WriteCommand {
     /** Within Kubernetes' default grace period of 30 s. */
     private static final Duration GRACE = Duration.ofSeconds(25);
 
@@ -75,10 +75,10 @@ final class Writing {
             console.error("This was a dry run, so nothing was written.");
             return code;
         }
-        Syncer syncer = new Syncer(
-                observer, wiring.writes(() -> true, (write, succeeded) -> {}), new Budget(mostChanges), false);
+        ServiceReconciler reconciler = new ServiceReconciler(
+                observer, wiring.writes(() -> true, (write, succeeded) -> {}), new ChangeBudget(mostChanges), false);
         Repair repair = new Repair(
-                observer, syncer, Wiring.workers(), Wiring.THREADS, timeout, outcome -> progress(console, outcome));
+                observer, reconciler, Wiring.workers(), Wiring.THREADS, timeout, outcome -> progress(console, outcome));
         CompletableFuture<Void> finished = new CompletableFuture<>();
         Runtime.getRuntime().addShutdownHook(new Thread(() -> {
             if (!finished.isDone()) {

@@ -22,8 +22,8 @@ import tools.jackson.databind.node.ObjectNode;
  * elector would go on leading for as long as a renewal hangs, trust the other replica's clock, and keep a missing
  * permission to itself.
  */
-public final class Lease implements AutoCloseable {
-    private static final Logger LOG = LoggerFactory.getLogger(Lease.class);
+public final class LeaderElection implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(LeaderElection.class);
 
     /** How long others wait after the last renewal that they saw. */
     private static final int TERM_SECONDS = 15;
@@ -44,7 +44,7 @@ public final class Lease implements AutoCloseable {
     private long seenAt;
     private String lastSaid = "";
 
-    public Lease(Api api, Ref ref, String identity) {
+    public LeaderElection(Api api, Ref ref, String identity) {
         this.api = api;
         this.ref = ref;
         this.identity = identity;

@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 
 /** Where objects come from: a cluster, or manifests. */
-public interface Origin {
+public interface ObjectSource {
     Store store();
 
     Scope scope();

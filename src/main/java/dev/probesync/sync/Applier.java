@@ -1,7 +1,7 @@
 package dev.probesync.sync;
 
 import dev.probesync.compute.Compute;
-import dev.probesync.kube.Writer;
+import dev.probesync.kube.KubeWriter;
 import dev.probesync.model.Failure;
 import dev.probesync.model.Write;
 import java.util.List;
@@ -9,14 +9,15 @@ import java.util.function.BiConsumer;
 import java.util.function.BooleanSupplier;
 
 /** The only holder of the means to change a check or an object. Read-only commands are never given one. */
-public final class Writes {
-    private final Writer kubernetes;
+public final class Applier {
+    private final KubeWriter kubernetes;
     private final Compute compute;
     private final BooleanSupplier allowed;
     private final BiConsumer<Write, Boolean> counted;
 
     /** {@code allowed} turns false when this replica is no longer the leader. */
-    public Writes(Writer kubernetes, Compute compute, BooleanSupplier allowed, BiConsumer<Write, Boolean> counted) {
+    public Applier(
+            KubeWriter kubernetes, Compute compute, BooleanSupplier allowed, BiConsumer<Write, Boolean> counted) {
         this.kubernetes = kubernetes;
         this.compute = compute;
         this.allowed = allowed;

@@ -7,4 +7,4 @@ import java.util.List;
  *
  * @param readable false if a record in it is damaged, or from a later version
  */
-public record Ledger(Meta meta, List<CheckHistory> checks, boolean readable, Summary summary) implements Resource {}
+public record SyncRecord(Meta meta, List<CheckHistory> checks, boolean readable, Summary summary) implements Resource {}

@@ -12,10 +12,10 @@ import org.junit.jupiter.api.Test;
 import tools.jackson.databind.JsonNode;
 
 /** Lists, watch events and single reads arrive in any order. */
-class MirrorTest {
+class ClusterCacheTest {
     private static final Ref WEB = new Ref("shop", "web");
 
-    private final Mirror mirror = new Mirror(null, new Scope(Set.of(), Selector.ALL, Set.of()));
+    private final ClusterCache mirror = new ClusterCache(null, new Scope(Set.of(), Selector.ALL, Set.of()));
 
     private static JsonNode service(int version) {
         return Json.parse("""

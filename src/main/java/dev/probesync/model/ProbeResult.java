@@ -5,9 +5,9 @@ package dev.probesync.model;
  *
  * @param detail completes "the pod …", and never holds a body or a query
  */
-public record Answer(Pod pod, Outcome outcome, int status, String detail) {
+public record ProbeResult(Pod pod, Outcome outcome, int status, String detail) {
     /** For a pod that gave no HTTP status. */
-    public Answer(Pod pod, Outcome outcome, String detail) {
+    public ProbeResult(Pod pod, Outcome outcome, String detail) {
         this(pod, outcome, 0, detail);
     }
 
@@ -39,7 +39,7 @@ public record Answer(Pod pod, Outcome outcome, int status, String detail) {
     }
 
     /** The same answer, taken to hold for another pod. */
-    public Answer from(Pod other) {
-        return new Answer(other, outcome, status, detail);
+    public ProbeResult from(Pod other) {
+        return new ProbeResult(other, outcome, status, detail);
     }
 }

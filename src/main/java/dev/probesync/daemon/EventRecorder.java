@@ -1,6 +1,6 @@
 package dev.probesync.daemon;
 
-import dev.probesync.kube.Writer;
+import dev.probesync.kube.KubeWriter;
 import dev.probesync.model.Backend;
 import dev.probesync.model.CheckHistory;
 import dev.probesync.model.Failure;
@@ -26,8 +26,8 @@ import org.slf4j.LoggerFactory;
 import org.slf4j.event.Level;
 
 /** Tells people what happened, once: in the log, in Events on the Service, and in the metrics. */
-public final class Announcer {
-    private static final Logger LOG = LoggerFactory.getLogger(Announcer.class);
+public final class EventRecorder {
+    private static final Logger LOG = LoggerFactory.getLogger(EventRecorder.class);
 
     private record Said(
             State state,
@@ -37,12 +37,12 @@ public final class Announcer {
 
     private final Observer observer;
     private final Metrics metrics;
-    private final @Nullable Writer events;
+    private final @Nullable KubeWriter events;
     private final Map<Ref, Map<String, Said>> said = new ConcurrentHashMap<>();
     private Set<Lint> lints = Set.of();
 
     /** A dry run has no writer, and so raises no Events. */
-    public Announcer(Observer observer, Metrics metrics, @Nullable Writer events) {
+    public EventRecorder(Observer observer, Metrics metrics, @Nullable KubeWriter events) {
         this.observer = observer;
         this.metrics = metrics;
         this.events = events;

@@ -25,7 +25,7 @@ import tools.jackson.core.JsonParser;
 import tools.jackson.databind.JsonNode;
 
 /** Turns files, folders and standard input into documents. */
-final class Inputs {
+final class ManifestFiles {
     static final int MOST_BYTES = 128 << 20;
     private static final int MOST_DOCUMENTS = 500_000;
 
@@ -38,11 +38,11 @@ final class Inputs {
     private final List<Piece> pieces = new ArrayList<>();
     private final AtomicLong room = new AtomicLong(MOST_BYTES);
 
-    private Inputs() {}
+    private ManifestFiles() {}
 
     /** Maps each document as soon as it is parsed, side by side, so that those of no interest are dropped at once. */
     static <T> List<T> read(List<String> names, InputStream stdin, Function<JsonNode, Stream<T>> mapping) {
-        Inputs inputs = new Inputs();
+        ManifestFiles inputs = new ManifestFiles();
         names.forEach(name -> inputs.add(name, stdin));
         // Failures are kept as values, so that the first in the input is the one reported.
         List<Supplier<List<T>>> results = inputs.pieces.parallelStream()

@@ -3,7 +3,7 @@ package dev.probesync.cli;
 import picocli.CommandLine.Option;
 
 /** How fast backends that work are changed. */
-final class Pace {
+final class ChangeBudgetOptions {
     @Option(
             names = "--max-changes",
             paramLabel = "N",

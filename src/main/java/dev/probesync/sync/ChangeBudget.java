@@ -12,7 +12,7 @@ import java.util.Map;
 import java.util.Set;
 
 /** Caps how many working Services are being changed at one time, so that a mistake cannot reach them all. */
-public final class Budget {
+public final class ChangeBudget {
     /** A change that GKE never applies must not hold its place for ever. */
     private static final Duration LONGEST = Duration.ofMinutes(15);
 
@@ -20,7 +20,7 @@ public final class Budget {
     private final Map<Ref, Instant> held = new HashMap<>();
     private final Set<Ref> waiting = new HashSet<>();
 
-    public Budget(int most) {
+    public ChangeBudget(int most) {
         this.most = most;
     }
 

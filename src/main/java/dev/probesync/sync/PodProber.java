@@ -3,9 +3,9 @@ package dev.probesync.sync;
 import static java.util.Objects.requireNonNull;
 
 import dev.probesync.kube.Tunnel;
-import dev.probesync.model.Answer;
 import dev.probesync.model.Check;
 import dev.probesync.model.Failure;
+import dev.probesync.model.ProbeResult;
 import dev.probesync.plan.observe.Evidence;
 import dev.probesync.verify.Prober;
 import java.time.Duration;
@@ -20,35 +20,36 @@ import java.util.function.BiFunction;
 import java.util.stream.Collectors;
 
 /** A way to put a check to pods. */
-public record Asker(Evidence.Vantage vantage, BiFunction<Evidence.Target, Check, Answer> how, Executor executor) {
+public record PodProber(
+        Evidence.ProbePath probePath, BiFunction<Evidence.Target, Check, ProbeResult> how, Executor executor) {
     private static final int AT_ONCE = 32;
     /** No further batch starts after this, or a thousand hanging pods would hold their Service up for hours. */
     private static final Duration PATIENCE = Duration.ofSeconds(30);
 
-    public static Asker nobody(Evidence.Vantage vantage) {
-        return new Asker(vantage, (target, check) -> unasked(target), Runnable::run);
+    public static PodProber nobody(Evidence.ProbePath probePath) {
+        return new PodProber(probePath, (target, check) -> unasked(target), Runnable::run);
     }
 
-    public static Asker direct(Prober prober, Executor executor) {
-        return new Asker(
-                Evidence.Vantage.DIRECT, (target, check) -> prober.ask(target.pod(), target.port(), check), executor);
+    public static PodProber direct(Prober prober, Executor executor) {
+        return new PodProber(
+                Evidence.ProbePath.DIRECT, (target, check) -> prober.ask(target.pod(), target.port(), check), executor);
     }
 
-    public static Asker through(Tunnel tunnel, Prober prober, Executor executor) {
-        return new Asker(
-                Evidence.Vantage.TUNNEL,
+    public static PodProber through(Tunnel tunnel, Prober prober, Executor executor) {
+        return new PodProber(
+                Evidence.ProbePath.TUNNEL,
                 (target, check) -> tunnel.through(
                         target.pod(), target.port(), address -> prober.ask(target.pod(), address, check)),
                 executor);
     }
 
-    List<Answer> ask(Check check, List<Evidence.Target> targets) {
-        if (vantage != Evidence.Vantage.TUNNEL) {
+    List<ProbeResult> ask(Check check, List<Evidence.Target> targets) {
+        if (probePath != Evidence.ProbePath.TUNNEL) {
             return askEach(check, targets);
         }
         // A tunnel is dear, so one pod answers for its revision.
         Set<String> seen = new HashSet<>();
-        Map<String, Answer> byRevision =
+        Map<String, ProbeResult> byRevision =
                 askEach(
                                 check,
                                 targets.stream()
@@ -61,11 +62,11 @@ public record Asker(Evidence.Vantage vantage, BiFunction<Evidence.Target, Check,
                 .toList();
     }
 
-    private List<Answer> askEach(Check check, List<Evidence.Target> targets) {
+    private List<ProbeResult> askEach(Check check, List<Evidence.Target> targets) {
         if (targets.size() == 1) {
             return List.of(how.apply(targets.get(0), check));
         }
-        List<Answer> answers = new ArrayList<>();
+        List<ProbeResult> answers = new ArrayList<>();
         long deadline = System.nanoTime() + PATIENCE.toNanos();
         for (int from = 0; from < targets.size() && System.nanoTime() < deadline; from += AT_ONCE) {
             List<Evidence.Target> batch = targets.subList(from, Math.min(targets.size(), from + AT_ONCE));
@@ -74,11 +75,11 @@ public record Asker(Evidence.Vantage vantage, BiFunction<Evidence.Target, Check,
                     .toList()
                     .forEach(answer -> answers.add(Failure.join(answer)));
         }
-        targets.stream().skip(answers.size()).map(Asker::unasked).toList().forEach(answers::add);
+        targets.stream().skip(answers.size()).map(PodProber::unasked).toList().forEach(answers::add);
         return answers;
     }
 
-    private static Answer unasked(Evidence.Target target) {
-        return new Answer(target.pod(), Answer.Outcome.UNREACHABLE, "were not asked");
+    private static ProbeResult unasked(Evidence.Target target) {
+        return new ProbeResult(target.pod(), ProbeResult.Outcome.UNREACHABLE, "were not asked");
     }
 }

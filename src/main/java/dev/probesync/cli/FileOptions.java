@@ -5,7 +5,7 @@ import java.util.List;
 import picocli.CommandLine.Option;
 
 /** The option that reads manifests in place of a cluster. */
-final class Inputs {
+final class FileOptions {
     @Option(
             names = {"-f", "--filename"},
             paramLabel = "PATH",

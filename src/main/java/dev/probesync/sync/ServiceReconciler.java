@@ -2,7 +2,7 @@ package dev.probesync.sync;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.probesync.kube.Ledgers;
+import dev.probesync.kube.RecordStore;
 import dev.probesync.model.Backend;
 import dev.probesync.model.BackendService;
 import dev.probesync.model.CheckHistory;
@@ -10,12 +10,12 @@ import dev.probesync.model.Diagnosis;
 import dev.probesync.model.Failure;
 import dev.probesync.model.Finding;
 import dev.probesync.model.HealthCheck;
-import dev.probesync.model.Ledger;
 import dev.probesync.model.Reason;
 import dev.probesync.model.Ref;
 import dev.probesync.model.State;
 import dev.probesync.model.Step;
 import dev.probesync.model.Summary;
+import dev.probesync.model.SyncRecord;
 import dev.probesync.model.Write;
 import dev.probesync.plan.Plan;
 import dev.probesync.plan.resolve.Backends;
@@ -32,7 +32,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Brings one Service's checks into step: plans, reads afresh what the plan rests on, records, writes, and plans again. */
-public final class Syncer implements Reconciler {
+public final class ServiceReconciler implements Reconciler {
     /** Far more than the longest sequence of steps. It bounds a fight with another writer. */
     private static final int MOST_ROUNDS = 40;
 
@@ -40,17 +40,17 @@ public final class Syncer implements Reconciler {
 
     private final Observer observer;
     private final Observer.Live live;
-    private final Ledgers.Pen pen;
-    private final Writes writes;
-    private final Budget budget;
+    private final RecordStore.RecordWriter recordWriter;
+    private final Applier writes;
+    private final ChangeBudget budget;
     private final boolean daemon;
     private final Backoff backoff = new Backoff();
 
     /** A daemon keeps every Service's status current; a command stores only what it has changed. */
-    public Syncer(Observer observer, Writes writes, Budget budget, boolean daemon) {
+    public ServiceReconciler(Observer observer, Applier writes, ChangeBudget budget, boolean daemon) {
         this.observer = observer;
         this.live = observer.live();
-        this.pen = live.ledgers().pen();
+        this.recordWriter = live.recordStore().recordWriter();
         this.writes = writes;
         this.budget = budget;
         this.daemon = daemon;
@@ -58,7 +58,10 @@ public final class Syncer implements Reconciler {
 
     @Override
     public void begin() {
-        observer.origin().store().list(Ledger.class).forEach(ledger -> budget.settle(ledger.ref(), ledger.checks()));
+        observer.origin()
+                .store()
+                .list(SyncRecord.class)
+                .forEach(syncRecord -> budget.settle(syncRecord.ref(), syncRecord.checks()));
     }
 
     @Override
@@ -108,8 +111,8 @@ public final class Syncer implements Reconciler {
                     && Summaries.wanted(service)
                     && live.mirror().failure(service.namespace()) == null) {
                 try {
-                    Ledgers.Entry entry = live.ledgers().get(service);
-                    pen.save(entry, entry.checks(), Summaries.of(unknown), observer.now());
+                    RecordStore.Entry entry = live.recordStore().get(service);
+                    recordWriter.save(entry, entry.checks(), Summaries.of(unknown), observer.now());
                 } catch (Failure alsoFailed) {
                     failure = alsoFailed;
                 }
@@ -118,7 +121,7 @@ public final class Syncer implements Reconciler {
 
         /** Empty if it has to go round again. */
         private Optional<List<Finding>> round() {
-            Ledgers.Entry entry = live.ledgers().get(service);
+            RecordStore.Entry entry = live.recordStore().get(service);
             Plan plan = look.plan(entry.checks().stream()
                     .map(record -> outcomes.getOrDefault(record, record))
                     .toList());
@@ -153,11 +156,11 @@ public final class Syncer implements Reconciler {
             return Optional.empty();
         }
 
-        private void store(Ledgers.Entry entry, Plan plan, List<Finding> findings) {
+        private void store(RecordStore.Entry entry, Plan plan, List<Finding> findings) {
             if (daemon && findings.isEmpty() && plan.records().isEmpty()) {
-                pen.remove(entry);
+                recordWriter.remove(entry);
             } else if (!plan.records().equals(entry.checks()) || (daemon && Summaries.wanted(service))) {
-                pen.save(entry, plan.records(), Summaries.of(findings), observer.now());
+                recordWriter.save(entry, plan.records(), Summaries.of(findings), observer.now());
             }
             budget.settle(service, plan.records());
             if (plan.steps().isEmpty()) {
@@ -190,17 +193,17 @@ public final class Syncer implements Reconciler {
             stopped.put(key(step.finding()), f -> refused ? blocked(f, why) : f.instead(State.DRIFTED, why, retry));
         }
 
-        private void take(Step step, Ledgers.Entry entry, List<CheckHistory> before, Summary summary) {
+        private void take(Step step, RecordStore.Entry entry, List<CheckHistory> before, Summary summary) {
             if (!backendServicesUnchanged(step)) {
                 return;
             }
-            Optional<Ledgers.Entry> recorded = Optional.empty();
+            Optional<RecordStore.Entry> recorded = Optional.empty();
             int written = 0;
             try {
                 writes.rehearse(step.due());
                 List<CheckHistory> records = merged(before, step.records());
                 if (!records.equals(entry.checks())) {
-                    recorded = Optional.of(pen.save(entry, records, summary, observer.now()));
+                    recorded = Optional.of(recordWriter.save(entry, records, summary, observer.now()));
                 }
                 for (Write write : step.due()) {
                     writes.make(write);
@@ -225,7 +228,7 @@ public final class Syncer implements Reconciler {
                 }
                 // After a timeout the write may yet land, so its record stays.
                 if (written == 0 && (step.goal().isEmpty() || e.kind() != Failure.Kind.TRANSIENT)) {
-                    recorded.ifPresent(saved -> pen.save(saved, before, summary, observer.now()));
+                    recorded.ifPresent(saved -> recordWriter.save(saved, before, summary, observer.now()));
                 }
                 if (e.kind() != Failure.Kind.CONFLICT && e.kind() != Failure.Kind.NOT_FOUND) {
                     stop(step, backoff.failed(service, step, e, observer.now()));
@@ -258,7 +261,7 @@ public final class Syncer implements Reconciler {
                     .filter(Objects::nonNull)
                     .forEach(check -> live.inventory().refreshCheck(check.id()));
             live.mirror().refresh(service, backends.stream().anyMatch(Backend::gateway));
-            live.ledgers().refresh(service);
+            live.recordStore().refresh(service);
             look.beThorough();
         }
 

@@ -17,7 +17,7 @@ import java.util.function.Predicate;
 import java.util.function.Supplier;
 
 /** Every call to Compute goes through here: one rate limit, jittered retries, one breaker, and errors in plain words. */
-final class Guard {
+final class ComputeCalls {
     private static final int TRIES = 5;
 
     /** Two quick retries ride out a burst. Two more after the refill allow for a clock that is ahead of Google's. */
@@ -29,7 +29,7 @@ final class Guard {
     private final Calls calls;
     private volatile String lastFailure = "";
 
-    Guard(GoogleCompute.Limits limits, Calls calls) {
+    ComputeCalls(GoogleCompute.Limits limits, Calls calls) {
         this.calls = calls;
         Predicate<Throwable> passing = e -> e instanceof Failure failure && failure.kind() == Failure.Kind.TRANSIENT;
         limiter = RateLimiter.of(

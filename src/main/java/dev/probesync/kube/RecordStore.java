@@ -5,11 +5,11 @@ import static java.util.Objects.requireNonNull;
 import dev.probesync.model.CheckHistory;
 import dev.probesync.model.Condition;
 import dev.probesync.model.Failure;
-import dev.probesync.model.Ledger;
 import dev.probesync.model.Meta;
 import dev.probesync.model.Ref;
 import dev.probesync.model.Service;
 import dev.probesync.model.Summary;
+import dev.probesync.model.SyncRecord;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
@@ -19,27 +19,27 @@ import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /** Reads the records of earlier writes: from the HealthCheckSync resource, else from the journal. */
-public final class Ledgers {
-    private final Mirror mirror;
+public final class RecordStore {
+    private final ClusterCache mirror;
     private final Journal journal;
 
     /** Until a saved record has shown otherwise, the CRD may be one that prunes {@code checks}. */
     private volatile boolean oldCrd = true;
 
-    public Ledgers(Mirror mirror, Journal journal) {
+    public RecordStore(ClusterCache mirror, Journal journal) {
         this.mirror = mirror;
         this.journal = journal;
     }
 
     /** What a later save must find unchanged. */
-    public record Entry(Ref service, @Nullable Ledger resource, List<CheckHistory> checks) {
+    public record Entry(Ref service, @Nullable SyncRecord resource, List<CheckHistory> checks) {
         public Summary summary() {
             return resource == null ? Summary.NONE : resource.summary();
         }
     }
 
     public Entry get(Ref service) {
-        Ledger resource = mirror.store().get(Ledger.class, service);
+        SyncRecord resource = mirror.store().get(SyncRecord.class, service);
         if (resource != null && !resource.readable()) {
             throw new Failure(
                     Failure.Kind.REFUSED,
@@ -62,18 +62,18 @@ public final class Ledgers {
         return mirror.has(Kind.HEALTH_CHECK_SYNC);
     }
 
-    public Pen pen() {
-        return new Pen();
+    public RecordWriter recordWriter() {
+        return new RecordWriter();
     }
 
     /** Saves records and status. A save fails if anyone else has saved since, which makes it a lock as well. */
-    public final class Pen {
-        private Pen() {}
+    public final class RecordWriter {
+        private RecordWriter() {}
 
         public Entry save(Entry seen, List<CheckHistory> checks, Summary summary, Instant now) {
             Ref ref = seen.service();
             Service service = mirror.store().get(Service.class, ref);
-            Ledger resource = seen.resource();
+            SyncRecord resource = seen.resource();
             if (!mirror.has(Kind.HEALTH_CHECK_SYNC) || service == null) {
                 if (!checks.equals(seen.checks())) {
                     journal.put(ref, resource == null ? seen.checks() : journal.get(ref), checks);
@@ -88,8 +88,8 @@ public final class Ledgers {
             }
             Meta meta = resource != null
                     ? resource.meta()
-                    : ledger(send(Api.Verb.CREATE, ref, owned(service))).meta();
-            Ledger saved = saveStatus(meta, checks, dated);
+                    : syncRecord(send(Api.Verb.CREATE, ref, owned(service))).meta();
+            SyncRecord saved = saveStatus(meta, checks, dated);
             if (!journal.get(ref).isEmpty()) {
                 journal.put(ref, journal.get(ref), List.of());
             }
@@ -99,23 +99,23 @@ public final class Ledgers {
         /** For a Service that is no longer a backend. */
         public void remove(Entry seen) {
             if (seen.resource() != null) {
-                new Writer(mirror)
+                new KubeWriter(mirror)
                         .delete(Kind.HEALTH_CHECK_SYNC, seen.resource().meta(), false);
             }
         }
 
-        private Ledger saveStatus(Meta meta, List<CheckHistory> checks, Summary summary) {
+        private SyncRecord saveStatus(Meta meta, List<CheckHistory> checks, Summary summary) {
             boolean carried = oldCrd && !checks.isEmpty();
             JsonNode stored = send(
                     Api.Verb.UPDATE_STATUS,
                     meta.ref(),
-                    Writer.guarded(Kind.HEALTH_CHECK_SYNC, meta.ref(), meta)
+                    KubeWriter.guarded(Kind.HEALTH_CHECK_SYNC, meta.ref(), meta)
                             .set("status", SyncStatus.json(checks, summary, carried)));
             boolean pruned = !stored.path("status").has("checks");
             oldCrd = pruned;
             return pruned == carried || checks.isEmpty()
-                    ? ledger(stored)
-                    : saveStatus(ledger(stored).meta(), checks, summary);
+                    ? syncRecord(stored)
+                    : saveStatus(syncRecord(stored).meta(), checks, summary);
         }
 
         private JsonNode send(Api.Verb verb, Ref ref, ObjectNode body) {
@@ -126,8 +126,8 @@ public final class Ledgers {
         }
     }
 
-    private static Ledger ledger(JsonNode stored) {
-        return (Ledger) requireNonNull(Mapping.read(Kind.HEALTH_CHECK_SYNC, stored));
+    private static SyncRecord syncRecord(JsonNode stored) {
+        return (SyncRecord) requireNonNull(Mapping.read(Kind.HEALTH_CHECK_SYNC, stored));
     }
 
     private static ObjectNode owned(Service service) {

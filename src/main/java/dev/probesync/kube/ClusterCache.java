@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 
 /** Reads a cluster into a store, and knows when what it holds cannot be trusted. */
-public final class Mirror implements Origin {
+public final class ClusterCache implements ObjectSource {
     private record Part(Kind kind, @Nullable String namespace) {}
 
     private final Api api;
@@ -34,7 +34,7 @@ public final class Mirror implements Origin {
     private final Set<Kind> absent = ConcurrentHashMap.newKeySet();
     private final Map<Part, Failure> failures = new ConcurrentHashMap<>();
 
-    public Mirror(Api api, Scope scope) {
+    public ClusterCache(Api api, Scope scope) {
         this.api = api;
         this.scope = scope;
     }
