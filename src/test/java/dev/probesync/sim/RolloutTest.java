@@ -48,7 +48,7 @@ class RolloutTest {
 
         Duration took = site.probe("/new", 8080).answers("8080/new").rollOut().awaitRollout();
 
-        assertThat(took.toMinutes()).isEqualTo(10L * replicas);
+        assertThat(took.toMinutes()).isEqualTo(20L * replicas);
         assertThat(site.visit()).isEqualTo(502);
     }
 
