@@ -27,6 +27,6 @@ class ExplorerTest {
     void withoutItsHistoryProbesyncBreaksOne() {
         Explorer explorer = new Explorer(Settings.Mode.AUTO, name -> true, 1, now -> now.recording(Optional.empty()));
 
-        assertThatThrownBy(explorer::explore).hasMessageContaining("it rests down");
+        assertThatThrownBy(explorer::explore).hasMessageContaining("it can write for ever");
     }
 }
