@@ -5,6 +5,8 @@ use: daemon
 # auto, backendconfig (never writes to Compute) or compute (never writes to your Kubernetes objects).
 mode: auto
 dryRun: false
+# Raises a Deployment's maxSurge for a rollout that renames the probe, and grants the right to patch Deployments.
+surge: false
 
 # With a list the chart grants Roles only, so it also needs clusterId and project.
 namespaces: []
@@ -34,7 +36,8 @@ daemon:
 
 repair:
   services: []
-  timeout: 10m
+  # A change behind instance groups takes 13 minutes to confirm.
+  timeout: 15m
 
 report:
   schedule: "0 * * * *"

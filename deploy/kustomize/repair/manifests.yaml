@@ -122,7 +122,7 @@ spec:
           imagePullPolicy: IfNotPresent
           args:
             - repair
-            - --timeout=10m
+            - --timeout=15m
             - --mode=auto
             - --journal=/var/lib/probesync
           resources:

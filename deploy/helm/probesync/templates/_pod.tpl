@@ -18,6 +18,9 @@
 - --fail-on={{ .Values.report.failOn }}
 - --output={{ .Values.report.output }}
 {{- end }}
+{{- if include "probesync.surges" . }}
+- --surge
+{{- end }}
 - --mode={{ .Values.mode }}
 - --journal=/var/lib/probesync
 {{- range .Values.namespaces }}

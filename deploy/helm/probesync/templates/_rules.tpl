@@ -54,6 +54,16 @@
   verbs: [create]
 {{- end }}
 {{- end }}
+{{- if include "probesync.surges" . }}
+- apiGroups: [apps]
+  resources: [deployments]
+  verbs: [patch]
+{{- end }}
+{{- end }}
+
+{{/* Empty unless the run may surge. The flag and the right both follow this, so that neither comes without the other. */}}
+{{- define "probesync.surges" -}}
+{{- if and .Values.surge (ne .Values.use "report") (not .Values.dryRun) }}true{{ end }}
 {{- end }}
 
 {{/* A role and its binding. Takes root, name, rules, and a namespace unless it is for the whole cluster. */}}

@@ -17,6 +17,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
 
 /** What the chart renders, with no cluster. */
 class ChartTest {
@@ -61,6 +62,7 @@ class ChartTest {
             {mode: all}                                 | mode
             {dryrun: true}                              | dryrun
             {dryRun: "false"}                           | dryRun
+            {surge: "false"}                            | surge
             """)
     void refuses(String values, String complaint) {
         Jar.Result result = Chart.attempt(values);
@@ -82,6 +84,41 @@ class ChartTest {
                 .startsWith("repair", "shop/web", "--timeout=30m")
                 .endsWith("--selector=tier in (web, api)", "--only-failing", "--max-changes", "3");
         assertThat(text(container, "image")).isEqualTo("example.com/probesync:2@sha256:" + "0".repeat(64));
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            {}                          | false
+            {use: repair}               | false
+            {surge: true}               | true
+            {surge: true, use: repair}  | true
+            {surge: true, dryRun: true} | false
+            {surge: true, use: report}  | false
+            """)
+    void theSurgeFlagAndTheRightToPatchDeploymentsComeTogether(String values, boolean surges) {
+        List<ObjectNode> objects = Chart.objects(values);
+        List<String> arguments = objects.stream()
+                .flatMap(object -> texts(object.findPath("args")).stream())
+                .toList();
+        assertThat(arguments).contains("--mode=auto");
+        assertThat(arguments.contains("--surge")).isEqualTo(surges);
+        assertThat(workloadWrites(objects))
+                .isEqualTo(surges ? List.of(new Grant("patch", "apps", "deployments", "", "")) : List.of());
+    }
+
+    @Test
+    void aNamespacedInstallMaySurgeOnlyInItsNamespaces() {
+        String values = "{surge: true, namespaces: [shop, blog], project: demo-project, clusterId: abcdef12}";
+        assertThat(workloadWrites(Chart.objects(values)))
+                .containsExactlyInAnyOrder(
+                        new Grant("patch", "apps", "deployments", "shop", ""),
+                        new Grant("patch", "apps", "deployments", "blog", ""));
+    }
+
+    private static List<Grant> workloadWrites(List<ObjectNode> objects) {
+        return Grant.in(objects).stream()
+                .filter(grant -> grant.group().equals("apps") && !grant.verb().equals("get"))
+                .toList();
     }
 
     @Test

@@ -14,6 +14,7 @@ import dev.probesync.sim.base.Machine;
 import dev.probesync.sim.compute.Compute;
 import dev.probesync.sim.compute.Ref;
 import dev.probesync.sim.ingress.Names;
+import dev.probesync.sim.kube.Services;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -92,6 +93,64 @@ class PermissionsIT {
         boolean objects = writes && !mode.equals("compute");
         awaitHealthyBackends(shop.web, objects ? 3 : writes ? 2 : 0);
         awaitHealthyBackends(shop.admin, objects ? 1 : 0);
+    }
+
+    @ParameterizedTest(name = "{0}, {1}")
+    @CsvSource({"daemon, ROLES", "repair, CLUSTER"})
+    void aSurgeNeedsNoMoreThanTheChartGrants(String use, Layout layout) {
+        gke.apiServer().assumeReal();
+        gke.network().probeDirectly();
+        Terraform.Setup setup = Terraform.evaluate(variables(use, false, "auto", layout));
+        gke.computeApi().allowOnly(Ref.PROJECT, setup.project());
+        Site web = gke.site(Shop.NAMESPACE, "web")
+                .replicas(3)
+                .workload(workload -> workload.rolling(1, 0))
+                .container(container -> container.probe("/old", 8080).timings(1, 1))
+                .answers("8080/old")
+                .deploy();
+        Release release = new Release(
+                gke,
+                Json.merged(setup.values(), Release.emulated(gke))
+                        .put("surge", true)
+                        .set("extraArgs", Json.tree(List.of("--prober-delay=3s")))
+                        .toString());
+        // Slow enough that no readiness gate gives up, which would end the rollout without a surge.
+        gke.timeScale(2).kubelet().startupTakes(Duration.ofSeconds(1));
+        web.takeFewestHealthy();
+        web.probe("/new", 8080).answers("8080/new").rollOut();
+        gke.await(
+                "the rollout to stall",
+                Duration.ofMinutes(1),
+                () -> web.workload().pods().stream()
+                                .filter(pod -> Services.holds(pod, "ContainersReady"))
+                                .count()
+                        == 4);
+
+        Jar.Running run = release.start();
+        Machine.await(
+                "the rollout to end and maxSurge to go back",
+                PATIENCE,
+                () -> !run.alive()
+                        || !denied().isEmpty()
+                        || (web.workload().rolledOut() && maxSurge(web).equals("1")));
+        Jar.Result result = use.equals("daemon") ? run.terminate() : run.await();
+
+        String output = result.stdout() + result.stderr();
+        assertThat(denied()).as("Missing. %s", output).isEmpty();
+        assertThat(result.exitCode()).as(output).isZero();
+        assertThat(gke.audit())
+                .as(output)
+                .filteredOn(request -> request.writes() && request.resource().equals("deployments"))
+                .hasSize(2)
+                .allMatch(request -> request.user().equals("system:serviceaccount:probesync:probesync"));
+        assertThat(web.checkPath()).as(output).isEqualTo("/new");
+        web.workload().awaitRollout();
+        assertThat(maxSurge(web)).as(output).isEqualTo("1");
+        assertThat(web.takeFewestHealthy()).as(output).isEqualTo(3);
+    }
+
+    private String maxSurge(Site site) {
+        return Json.text(gke.store().get(site.workload().key()), "spec", "strategy", "rollingUpdate", "maxSurge");
     }
 
     private void awaitHealthyBackends(Site site, int count) {

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.probesync.sim.base.Json;
 import dev.probesync.sim.base.Machine;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashSet;
 import java.util.List;
@@ -27,10 +28,19 @@ class PermissionsPageTest {
             4 | {mode: auto}
             4 | {mode: backendconfig}
             4 | {mode: compute}
+            1 | {surge: true, use: report}
+            2 | {surge: true, dryRun: true}
+            3 | {surge: true, use: repair}
+            4 | {surge: true}
+            4 | {surge: true, mode: compute}
             """)
     void rbac(int column, String values) {
         Set<String> documented = new HashSet<>();
-        for (List<String> row : PAGE.table("RBAC")) {
+        List<List<String>> rows = new ArrayList<>(PAGE.table("RBAC"));
+        if (values.contains("surge")) {
+            rows.addAll(PAGE.table("Surge"));
+        }
+        for (List<String> row : rows) {
             for (String verb : words(row.get(column))) {
                 // The page sets in bold what mode compute goes without.
                 if (!verb.startsWith("**") || !values.contains("compute")) {
