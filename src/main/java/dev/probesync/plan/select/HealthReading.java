@@ -1,4 +1,5 @@
 package dev.probesync.plan.select;
+import dev.probesync.model.Check;
 
 import static java.util.Objects.requireNonNull;
 
@@ -71,12 +72,19 @@ record HealthReading(BackendState state, List<Pod> pods, EndpointHealth health, 
         return !state.snapshot().within(state.history().seen().since(), span);
     }
 
-    /** A failure would have shown by now, or the endpoint had no health that could be left over. */
+    /** A failure would have shown by now, or the endpoint's health cannot have come from the check before. */
     private boolean earned(Pod pod) {
         return liveFor(state.settings().timeToConfirm(timings()))
                 || state.trialOf(state.live())
                         .filter(w -> w.healthy().getOrDefault(pod.revision(), -1) == 0)
+                        .filter(w -> foundUnhealthy(w.from(), pod) || failsEarlierCheck(pod))
                         .isPresent();
+    }
+
+    private boolean foundUnhealthy(Check check, Pod pod) {
+        return Optional.ofNullable(state.history().entry(check).health().get(pod.revision()))
+                .filter(observation -> observation.healthyPercent() == 0)
+                .isPresent();
     }
 
     /** Whether endpoints that were healthy before our write are not any more. That needs no margin for blips. */

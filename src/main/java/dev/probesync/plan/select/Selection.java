@@ -281,6 +281,8 @@ public final class Selection {
                         .within(s.at(), FIRST_RETRY.multipliedBy(1L << Math.min(6, Math.max(0, s.count() - 1)))))
                 .filter(s -> !state.ask(check, survey.canServe()).allFailForAll())
                 .isPresent();
-        return untried || due || gate.move(check).after().unknown();
+        // A check that was live only in passing, and never healthy, is nobody's idea of one that works.
+        boolean meant = entry.healthyAt().isPresent() || check.equals(state.shadow()) || state.probed().anyMatch(check::equals);
+        return untried || due || (meant && gate.move(check).after().unknown());
     }
 }
