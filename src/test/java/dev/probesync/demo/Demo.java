@@ -7,6 +7,7 @@ import dev.probesync.sim.Jar;
 import dev.probesync.sim.LiveGke;
 import dev.probesync.sim.Site;
 import dev.probesync.sim.apiserver.ApiServer;
+import dev.probesync.sim.base.Json;
 import dev.probesync.sim.base.Machine;
 import dev.probesync.sim.compute.Compute;
 import java.io.PrintStream;
@@ -14,8 +15,13 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 
-/** Breaks three applications in a simulated GKE and lets the packaged product mend them. Throws if it does not. */
+/** Breaks applications in a simulated GKE and lets the packaged product mend them. Throws if it does not. */
 public final class Demo {
+    private static final int REPLICAS = 8;
+
+    /** The product's clock is real, so its reactions count this many times over in the last act. */
+    private static final int TIME_SCALE = 5;
+
     private final LiveGke gke;
     private final Jar jar;
     private final PrintStream out;
@@ -57,6 +63,7 @@ public final class Demo {
             demo.outage();
             demo.repair();
             demo.daemon();
+            demo.renamedProbe();
         }
     }
 
@@ -98,6 +105,54 @@ public final class Demo {
         expect(grafana.takeFewestHealthy() > 0, "Grafana stays up through the release");
         visits(200, 200, 200, 200);
         out.println("The health check followed the probe, and Grafana never went down.");
+    }
+
+    private void renamedProbe() {
+        step("5. Release a checkout whose probe is renamed from /healthz to /ready. No path passes on both revisions.");
+        out.println("Serving endpoints until the rollout ends. Each line has its own axis, in simulated time.\n");
+        try (Gke alone = Gke.inMemory()) {
+            Site site = checkout(alone);
+            Capacity without = Capacity.during(() -> rename(site), alone, site, 1, Duration.ofHours(3));
+            show("Without probesync:", without, site);
+            expect(site.visit() == 502, "without probesync, the release ends in an outage");
+        }
+
+        Site site = checkout(gke);
+        gke.timeScale(TIME_SCALE);
+        Jar.Running daemon = jar.start("run", "--surge", "--http-port", "0").awaitOutput("is running");
+        Capacity with = Capacity.during(() -> rename(site), gke, site, TIME_SCALE, Duration.ofMinutes(9));
+        Machine.await(
+                "maxSurge to go back",
+                Duration.ofSeconds(60),
+                () -> maxSurge(site).equals("25%"));
+        Jar.Result stopped = daemon.terminate();
+        show("With probesync run --surge:", with, site);
+        out.println(stopped.stderr());
+        expect(stopped.exitCode() == 0, "the daemon stops cleanly");
+        expect(with.fewest() == REPLICAS && site.visit() == 200, "with probesync, the release loses no endpoint");
+        out.println("The check moved to a whole new set of pods, and maxSurge is " + maxSurge(site) + " again.");
+    }
+
+    private static Site checkout(Gke cluster) {
+        return cluster.site("shop", "checkout")
+                .replicas(REPLICAS)
+                .workload(workload -> workload.rolling("25%", 0))
+                .probe("/healthz", 8080)
+                .answers("8080/healthz")
+                .deploy();
+    }
+
+    private static void rename(Site site) {
+        site.probe("/ready", 8080).answers("8080/ready").rollOut();
+    }
+
+    private String maxSurge(Site site) {
+        return Json.text(gke.store().get(site.workload().key()), "spec", "strategy", "rollingUpdate", "maxSurge");
+    }
+
+    private void show(String title, Capacity capacity, Site site) {
+        out.println(title + "\n" + capacity.chart());
+        out.printf("  It then answers %d   health check: %s%n%n", site.visit(), site.checkPath());
     }
 
     private void step(String title) {

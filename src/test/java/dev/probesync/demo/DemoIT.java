@@ -22,6 +22,12 @@ class DemoIT {
                         "$ probesync repair",
                         "answers 200   health check: /login",
                         "$ probesync run",
-                        "answers 200   health check: /api/health");
+                        "answers 200   health check: /api/health",
+                        "Without probesync:",
+                        "answers 502   health check: /healthz",
+                        "With probesync run --surge:",
+                        "answers 200   health check: /ready")
+                .containsPattern("Without probesync:\\R +█+[▁-▇]+·*  from 8, fewest 0\\R +0 +\\d+ min")
+                .containsPattern("--surge:\\R +█+  from 8, fewest 8\\R +0 +\\d+ (s|min)");
     }
 }

@@ -1,6 +1,7 @@
 package dev.probesync.sim;
 
 import dev.probesync.sim.apiserver.ApiServer;
+import dev.probesync.sim.apiserver.ControllerManager;
 import dev.probesync.sim.apiserver.Sweep;
 import dev.probesync.sim.base.Machine;
 import dev.probesync.sim.base.Timeline;
@@ -9,6 +10,7 @@ import dev.probesync.sim.compute.Ref;
 import dev.probesync.sim.kube.ApiStore;
 import dev.probesync.sim.kube.Mirror;
 import dev.probesync.sim.pod.SocketNetwork;
+import dev.probesync.sim.workload.Admission;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -25,6 +27,7 @@ public final class LiveGke extends Gke {
     private final Sweep sweep;
     private final int earlierRequests;
     private final List<Jar> jars = new ArrayList<>();
+    private ControllerManager controllerManager;
 
     private LiveGke(ApiServer server, boolean own, Mirror mirror, Timeline timeline, SocketNetwork sockets) {
         super(ApiStore.fresh(server.admin(), mirror), ApiStore.cached(server.admin(), mirror), timeline, sockets);
@@ -49,6 +52,13 @@ public final class LiveGke extends Gke {
         timeline().scale(scale);
         ingress().resyncEvery(Duration.ofMinutes(10));
         return this;
+    }
+
+    /** Hands Deployments to the real kube-controller-manager, which {@link #settle} does not wait for. */
+    public void useControllerManager() {
+        workloads().leaveDeployments();
+        controllerManager = new ControllerManager(server, Admission.onAnyNode(ApiStore.cached(server.admin(), mirror)));
+        controllerManager.awaitReady();
     }
 
     public ApiServer apiServer() {
@@ -97,6 +107,16 @@ public final class LiveGke extends Gke {
     @Override
     public void close() {
         jars.forEach(Jar::close);
+        try {
+            if (controllerManager != null) {
+                controllerManager.close();
+            }
+        } finally {
+            closeSimulation();
+        }
+    }
+
+    private void closeSimulation() {
         try {
             super.close();
         } finally {

@@ -21,7 +21,7 @@ import java.util.Map;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
-/** etcd and kube-apiserver as child processes. No kubelet, scheduler or controller manager runs. */
+/** etcd and kube-apiserver as child processes. No kubelet or scheduler runs, and a {@link ControllerManager} only on request. */
 final class RealApiServer extends ApiServer {
     private static final String AUDIT_POLICY = """
             apiVersion: audit.k8s.io/v1
@@ -106,7 +106,7 @@ final class RealApiServer extends ApiServer {
         }
     }
 
-    private Process spawn(String program, String... arguments) {
+    Process spawn(String program, String... arguments) {
         List<String> command =
                 new ArrayList<>(List.of(Tools.require(program).toAbsolutePath().toString()));
         command.addAll(List.of(arguments));

@@ -1,6 +1,7 @@
 package dev.probesync.sim.workload;
 
 import dev.probesync.sim.base.Batch;
+import dev.probesync.sim.base.Json;
 import dev.probesync.sim.base.Timeline;
 import dev.probesync.sim.kube.Change;
 import dev.probesync.sim.kube.Key;
@@ -22,11 +23,17 @@ public final class Controllers {
     private final Timeline timeline;
     private final Batch<Key> stale;
     private final Map<Key, Fleet.History> histories = new HashMap<>();
+    private volatile boolean realDeployments;
 
     public Controllers(Store store, Timeline timeline) {
         this.store = store;
         this.timeline = timeline;
         this.stale = new Batch<>(timeline, this::sync);
+    }
+
+    /** From now on kube-controller-manager keeps the pods of Deployments. */
+    public void leaveDeployments() {
+        realDeployments = true;
     }
 
     public void changed(Change change) {
@@ -53,6 +60,11 @@ public final class Controllers {
 
     /** Whether all the pods that should exist do, are Ready and have the current template, and no others are left. */
     public boolean rolledOut(Key workload) {
+        if (left(workload)) {
+            ObjectNode deployment = store.get(workload);
+            return Deployments.complete(deployment)
+                    && pods(workload).size() == Json.num(deployment, "spec", "replicas");
+        }
         return timeline.call(() -> {
             Fleet fleet = new Fleet(store, store.get(workload), new Fleet.History());
             int wanted = workload.kind().equals(Kind.DAEMON_SET) ? fleet.nodes().size() : fleet.replicas();
@@ -66,7 +78,14 @@ public final class Controllers {
                 .toList();
     }
 
+    private boolean left(Key workload) {
+        return realDeployments && workload.kind().equals(Kind.DEPLOYMENT);
+    }
+
     private void sync(Key key) {
+        if (left(key)) {
+            return;
+        }
         ObjectNode workload = store.get(key);
         if (workload == null) {
             // Pods whose workload was never here, as in a recorded run, are left alone.

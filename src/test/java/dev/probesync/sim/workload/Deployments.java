@@ -12,6 +12,7 @@ import dev.probesync.sim.base.Json;
 import dev.probesync.sim.kube.Key;
 import dev.probesync.sim.kube.Kind;
 import java.util.List;
+import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
@@ -41,6 +42,13 @@ final class Deployments {
             }
         }
         report(fleet);
+    }
+
+    /** Whether its controller has seen the latest spec, and reports only available pods of that spec. */
+    static boolean complete(JsonNode deployment) {
+        return num(deployment, "status", "observedGeneration") == num(deployment, "metadata", "generation")
+                && Stream.of("replicas", "updatedReplicas", "availableReplicas")
+                        .allMatch(count -> num(deployment, "status", count) == num(deployment, "spec", "replicas"));
     }
 
     private static void roll(Fleet fleet, int surge, int unavailable) {

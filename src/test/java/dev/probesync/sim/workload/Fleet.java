@@ -9,7 +9,6 @@ import static dev.probesync.sim.base.Json.text;
 
 import dev.probesync.sim.base.Json;
 import dev.probesync.sim.base.Machine;
-import dev.probesync.sim.ingress.Negs;
 import dev.probesync.sim.kube.Key;
 import dev.probesync.sim.kube.Kind;
 import dev.probesync.sim.kube.Services;
@@ -147,12 +146,7 @@ final class Fleet {
         ObjectNode metadata = pod.withObjectProperty("metadata");
         metadata.withObjectProperty("labels").setAll(labels);
         metadata.set("ownerReferences", ownedBy(owner));
-        pod.withObjectProperty("spec").put("nodeName", node);
-        if (store.list(Kind.SERVICE, namespaceOf(workload)).stream()
-                .anyMatch(service -> Services.selects(service, pod) && Negs.requested(service))) {
-            pod.withObjectProperty("spec")
-                    .set("readinessGates", Json.tree(List.of(obj("conditionType", Kubelet.GATE))));
-        }
+        pod.set("spec", Admission.spec(store, pod, node));
         pods.add(store.create(pod));
     }
 
