@@ -108,8 +108,8 @@ public final class Demo {
     }
 
     private void renamedProbe() {
-        step("5. Release a checkout whose probe is renamed from /healthz to /ready. No path passes on both revisions.");
-        out.println("Serving endpoints until the rollout ends. Each line has its own axis, in simulated time.\n");
+        step("5. Rename the probe of shop/checkout from /healthz to /ready. No path passes on both revisions.");
+        out.println("Serving endpoints until the rollout ends; a dot is none. Each line has its own simulated time.\n");
         try (Gke alone = Gke.inMemory()) {
             Site site = checkout(alone);
             Capacity without = Capacity.during(() -> rename(site), alone, site, 1, Duration.ofHours(3));
@@ -127,6 +127,7 @@ public final class Demo {
                 () -> maxSurge(site).equals("25%"));
         Jar.Result stopped = daemon.terminate();
         show("With probesync run --surge:", with, site);
+        out.println("$ probesync run --surge");
         out.println(stopped.stderr());
         expect(stopped.exitCode() == 0, "the daemon stops cleanly");
         expect(with.fewest() == REPLICAS && site.visit() == 200, "with probesync, the release loses no endpoint");

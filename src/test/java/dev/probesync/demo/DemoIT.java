@@ -15,6 +15,7 @@ class DemoIT {
         Demo.play(new PrintStream(out, true, UTF_8));
 
         assertThat(out.toString(UTF_8))
+                .startsWith("probesync, the real jar, against a simulated GKE")
                 .containsSubsequence(
                         "answers 502",
                         "$ probesync report",
@@ -26,8 +27,11 @@ class DemoIT {
                         "Without probesync:",
                         "answers 502   health check: /healthz",
                         "With probesync run --surge:",
-                        "answers 200   health check: /ready")
-                .containsPattern("Without probesync:\\R +█+[▁-▇]+·*  from 8, fewest 0\\R +0 +\\d+ min")
-                .containsPattern("--surge:\\R +█+  from 8, fewest 8\\R +0 +\\d+ (s|min)");
+                        "answers 200   health check: /ready",
+                        "Set maxSurge to 100%",
+                        "Changed /healthz → /ready",
+                        "maxSurge is 25% again")
+                .containsPattern("Without probesync:\\R +█+[▁-▇]+·+  from 8, fewest 0\\R +0 +\\d+ min")
+                .containsPattern("--surge:\\R +█{60}  from 8, fewest 8\\R +0 +\\d+ (s|min)");
     }
 }
