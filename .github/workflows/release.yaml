@@ -19,8 +19,14 @@ jobs:
       - uses: actions/setup-java@v5
         with:
           distribution: temurin
-          java-version: "17"
+          java-version: "25"
       - uses: azure/setup-helm@v4
+
+      - name: Install Maven 3.10
+        run: |
+          mvn --batch-mode --quiet dependency:unpack -Dartifact=org.apache.maven:apache-maven:3.10.3:tar.gz:bin \
+            -DoutputDirectory="$RUNNER_TEMP"
+          echo "$RUNNER_TEMP/apache-maven-3.10.3/bin" >>"$GITHUB_PATH"
 
       - name: Check that the tag is the version
         run: |

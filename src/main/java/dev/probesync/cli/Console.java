@@ -13,17 +13,12 @@ record Console(InputStream in, PrintWriter out, PrintWriter err, Map<String, Str
     private static final int USUAL_WIDTH = 100;
     private static final int LEAST_WIDTH = 60;
 
-    /** Java 17 can only tell whether standard input and output are both terminals, so the launcher says more. */
+    /** Java can only tell whether standard input and output are both terminals, so the launcher says more. */
     static boolean onTerminal() {
         String told = System.getProperty("probesync.terminal");
-        // From Java 22 to 24 there is a console even when the output is a pipe.
-        int java = Runtime.version().feature();
-        return told != null ? Boolean.parseBoolean(told) : (java < 22 || java > 24) && console();
-    }
-
-    @SuppressWarnings("SystemConsoleNull") // Only asked on the versions where null means what it always did.
-    private static boolean console() {
-        return System.console() != null;
+        return told != null
+                ? Boolean.parseBoolean(told)
+                : System.console() instanceof java.io.Console console && console.isTerminal();
     }
 
     boolean colour() {

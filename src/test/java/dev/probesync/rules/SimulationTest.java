@@ -3,23 +3,24 @@ package dev.probesync.rules;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.List;
+import java.util.Random;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Collectors;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
-import net.jqwik.api.Example;
-import net.jqwik.api.ForAll;
-import net.jqwik.api.Property;
-import net.jqwik.api.ShrinkingMode;
+import org.junit.jupiter.api.Test;
 
 /** The promise, under random histories. {@code -Dhistories=10000} runs more, and {@code -Dfirst=N} others. */
 class SimulationTest {
-    @Property(tries = 150, seed = "20270102", shrinking = ShrinkingMode.OFF)
-    void noHistoryBreaksAPromise(@ForAll long seed) {
-        assertThat(new History(seed, Referee.Sabotage.NONE).run()).isEmpty();
+    @Test
+    void noHistoryBreaksAPromise() {
+        assertThat(new Random(20270102).longs(150).boxed())
+                .allSatisfy(seed -> assertThat(new History(seed, Referee.Sabotage.NONE).run())
+                        .as("seed %d", seed)
+                        .isEmpty());
     }
 
-    @Example
+    @Test
     void norDoesAnyOfALongerRun() {
         long first = Long.getLong("first", 0);
         long count = Long.getLong("histories", 20);
@@ -44,17 +45,17 @@ class SimulationTest {
         assertThat(writes.get()).isPositive();
     }
 
-    @Example
+    @Test
     void withoutVerificationAWorkingBackendIsMadeWorse() {
         assertThat(caught(Referee.Sabotage.NO_VERIFICATION, "WORSE")).isTrue();
     }
 
-    @Example
+    @Test
     void namingBeforeCreatingLeavesANameDangling() {
         assertThat(caught(Referee.Sabotage.NAME_BEFORE_CREATING, "DANGLING")).isTrue();
     }
 
-    @Example
+    @Test
     void unnamingFirstLeavesAPathOnTheWrongPort() {
         assertThat(caught(Referee.Sabotage.UNNAME_FIRST, "WRONG_PORT")).isTrue();
     }
