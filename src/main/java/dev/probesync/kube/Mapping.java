@@ -24,19 +24,25 @@ import tools.jackson.databind.JsonNode;
 
 /** From an object's JSON to the model. Defaults are filled in, since manifests omit them. */
 final class Mapping {
-    private static final Json.Shape POD = shape(Stream.concat(
-            Stream.of(
-                    "metadata.deletionTimestamp",
-                    "metadata.ownerReferences",
-                    "status.phase",
-                    "status.podIP",
-                    "status.hostIP",
-                    "status.conditions.type",
-                    "status.conditions.status",
-                    "status.conditions.lastTransitionTime"),
-            Pods.CONTAINER_FIELDS.stream()
-                    .flatMap(f -> f.equals("env") ? Stream.of("env.name", "env.value") : Stream.of(f))
-                    .flatMap(f -> Stream.of("spec.containers." + f, "spec.initContainers." + f))));
+    private static final Json.Shape POD = shape(Stream.of(
+                    Stream.of("name", "ready", "state.waiting", "state.terminated", "lastState.terminated")
+                            .flatMap(f ->
+                                    Stream.of("status.containerStatuses." + f, "status.initContainerStatuses." + f)),
+                    Stream.of(
+                            "metadata.deletionTimestamp",
+                            "metadata.ownerReferences",
+                            "status.phase",
+                            "status.podIP",
+                            "status.hostIP",
+                            "status.conditions.type",
+                            "status.conditions.status",
+                            "status.conditions.reason",
+                            "status.conditions.message",
+                            "status.conditions.lastTransitionTime"),
+                    Pods.CONTAINER_FIELDS.stream()
+                            .flatMap(f -> f.equals("env") ? Stream.of("env.name", "env.value") : Stream.of(f))
+                            .flatMap(f -> Stream.of("spec.containers." + f, "spec.initContainers." + f)))
+            .flatMap(paths -> paths));
     private static final Json.Shape SERVICE = shape(Stream.of(
             "metadata.annotations",
             "metadata.managedFields.manager",

@@ -29,8 +29,8 @@ import tools.jackson.databind.node.ObjectNode;
 
 /** Reads pods and workload templates. */
 final class Pods {
-    static final List<String> CONTAINER_FIELDS =
-            List.of("name", "ports", "readinessProbe", "livenessProbe", "startupProbe", "restartPolicy", "env");
+    static final List<String> CONTAINER_FIELDS = List.of(
+            "name", "ports", "readinessProbe", "livenessProbe", "startupProbe", "restartPolicy", "lifecycle", "env");
 
     /** The pods of one revision share their labels and containers, so ten thousand pods cost little more than their names. */
     private static final Interner<Object> SHARED = Interners.newWeakInterner();
@@ -50,19 +50,12 @@ final class Pods {
         boolean running = !metadata.hasNonNull("deletionTimestamp")
                 && !Set.of("Succeeded", "Failed").contains(Json.text(status, "phase"));
         String ip = running ? Json.text(status, "podIP") : "";
-        Instant readySince = null;
-        if (running) {
-            for (JsonNode condition : status.path("conditions")) {
-                if (!ip.isEmpty()
-                        && Json.text(condition, "type").equals("ContainersReady")
-                        && Json.text(condition, "status").equals("True")) {
-                    readySince = Json.time(condition, "lastTransitionTime");
-                }
-            }
-            if (meta.source() != null && !status.has("conditions")) {
-                readySince = Instant.EPOCH;
-            }
-        }
+        JsonNode containersReady = PodStatus.condition(status, "ContainersReady");
+        Instant readySince = running && meta.source() != null && !status.has("conditions")
+                ? Instant.EPOCH
+                : !ip.isEmpty() && PodStatus.holds(containersReady)
+                        ? Json.time(containersReady, "lastTransitionTime")
+                        : null;
         Pod.Owner owner = owner(meta, metadata, labels);
         String hash = Stream.of("pod-template-hash", "rollouts-pod-template-hash", "controller-revision-hash")
                 .map(labels::get)
@@ -90,6 +83,8 @@ final class Pods {
                 ip,
                 !running,
                 readySince,
+                readySince != null && !PodStatus.holds(PodStatus.condition(status, "Ready")),
+                running && readySince == null ? PodStatus.waiting(status) : null,
                 shared(owner),
                 shared(revision),
                 containers);
@@ -202,6 +197,7 @@ final class Pods {
                     probe(c.path("readinessProbe"), originals),
                     others,
                     containers.size() >= main.size(),
+                    c.path("lifecycle").hasNonNull("preStop"),
                     Json.source(c.hasNonNull("readinessProbe") ? c.get("readinessProbe") : c)));
         }
         return shared(List.copyOf(containers));

@@ -157,6 +157,8 @@ public record StoredCheck(
     private static final Words<CheckHistory.Purpose> PURPOSE = new Words<>(Map.of(
             "Follow",
             CheckHistory.Purpose.FOLLOW,
+            "Bridge",
+            CheckHistory.Purpose.BRIDGE,
             "Force",
             CheckHistory.Purpose.FORCE,
             "Restore",

@@ -115,7 +115,7 @@ public record CheckHistory(
 
         /** Whether it could still turn out to have harmed a working backend. */
         public boolean atRisk() {
-            return open() && (purpose == Purpose.FOLLOW || purpose == Purpose.FORCE) && wasWorking();
+            return open() && purpose != Purpose.RESTORE && purpose != Purpose.UNDO && wasWorking();
         }
 
         public boolean wasWorking() {
@@ -125,6 +125,7 @@ public record CheckHistory(
 
     public enum Purpose {
         FOLLOW,
+        BRIDGE,
         FORCE,
         RESTORE,
         UNDO
@@ -211,7 +212,7 @@ public record CheckHistory(
                 .forEach(e -> kept.add(e.check()));
         return all.stream()
                 .filter(e -> !kept.contains(e.check()))
-                .max(Comparator.comparing((Entry e) -> e.setback().isEmpty()).thenComparing(all::indexOf))
+                .max(Comparator.comparing((Entry e) -> e.setback().isEmpty()).thenComparingInt(all::indexOf))
                 .orElse(all.get(1));
     }
 

@@ -15,6 +15,7 @@ public record Container(
         @Nullable Probe readiness,
         List<Probe> others,
         boolean sidecar,
+        boolean preStop,
         @Nullable Source source) {
 
     public boolean declares(int port) {

@@ -3,6 +3,7 @@ package dev.probesync.model;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -13,6 +14,8 @@ import org.jspecify.annotations.Nullable;
  * @param endpoint the address at which Google's probers ask for it, which is also the Host of a check that sets none
  * @param readySince when its containers became ready; null while they are not, and once it is terminating. The
  *     {@code Ready} condition is no use here: behind a NEG, a wrong check is what keeps it false.
+ * @param gated whether its containers are ready and it is not, since a readiness gate holds it
+ * @param waiting why its containers are not ready, if its status says
  * @param containers with the native sidecars
  */
 public record Pod(
@@ -23,6 +26,8 @@ public record Pod(
         String endpoint,
         boolean terminating,
         @Nullable Instant readySince,
+        boolean gated,
+        @Nullable Waiting waiting,
         Owner owner,
         String revision,
         List<Container> containers)
@@ -36,6 +41,20 @@ public record Pod(
         }
     }
 
+    /**
+     * What keeps a pod from being ready, in the kubelet's or the scheduler's words.
+     *
+     * @param container empty if the pod has not been scheduled
+     * @param reason empty if the container is running
+     */
+    public record Waiting(String container, String reason, String message) {
+        /** Whether every pod passes through this as it starts. */
+        public boolean usual() {
+            return Set.of("", "ContainerCreating", "PodInitializing", "Unschedulable")
+                    .contains(reason);
+        }
+    }
+
     /** A pod on no known node. */
     public Pod(
             Meta meta,
@@ -45,14 +64,26 @@ public record Pod(
             Owner owner,
             String revision,
             List<Container> containers) {
-        this(meta, labels, ip, "", ip, false, readySince, owner, revision, containers);
+        this(meta, labels, ip, "", ip, false, readySince, false, null, owner, revision, containers);
     }
 
     /** The pod as a load balancer with instance groups reaches it: through a node. */
     public Pod behindNode() {
         return nodeIp.isEmpty()
                 ? this
-                : new Pod(meta, labels, ip, nodeIp, nodeIp, terminating, readySince, owner, revision, containers);
+                : new Pod(
+                        meta,
+                        labels,
+                        ip,
+                        nodeIp,
+                        nodeIp,
+                        terminating,
+                        readySince,
+                        gated,
+                        waiting,
+                        owner,
+                        revision,
+                        containers);
     }
 
     public boolean containersReady() {

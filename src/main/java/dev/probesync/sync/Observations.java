@@ -141,13 +141,13 @@ final class Observations implements Evidence {
     }
 
     @Override
-    public void compared(Check check, String revision, boolean agreed) {
-        cache.compared(service, check, revision, agreed, observer.now());
+    public void compared(Check check, Pod pod, boolean agreed) {
+        cache.compared(service, check, pod, agreed, observer.now());
     }
 
     @Override
-    public boolean faithful(Check check, String revision) {
-        return cache.faithful(service, check, revision);
+    public boolean faithful(Check check, Pod pod) {
+        return cache.faithful(service, check, pod);
     }
 
     @Override

@@ -16,6 +16,7 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** What this process has seen lately. No write rests on this alone, and a restart loses only time. */
 final class SampleCache {
@@ -37,7 +38,7 @@ final class SampleCache {
 
     private record Compared(Ref service, Check check, String revision) {}
 
-    private record Comparison(boolean agreed, Instant at) {}
+    private record Comparison(boolean agreed, Set<Ref> pods, Instant at) {}
 
     private record Reading(EndpointHealth health, Instant at, Map<String, Instant> unhealthySince) {}
 
@@ -107,16 +108,20 @@ final class SampleCache {
         return Optional.ofNullable(failures.get(new Failed(pod.ref(), pod.ip(), check)));
     }
 
-    void compared(Ref service, Check check, String revision, boolean agreed, Instant now) {
+    void compared(Ref service, Check check, Pod pod, boolean agreed, Instant now) {
         comparisons.merge(
-                new Compared(service, check, revision),
-                new Comparison(agreed, now),
-                (last, next) -> new Comparison(last.agreed() && agreed, now));
+                new Compared(service, check, pod.revision()),
+                new Comparison(agreed, Set.of(pod.ref()), now),
+                (last, next) -> new Comparison(
+                        last.agreed() && agreed,
+                        Stream.concat(last.pods().stream(), next.pods().stream())
+                                .collect(Collectors.toSet()),
+                        now));
     }
 
-    boolean faithful(Ref service, Check check, String revision) {
-        return Optional.ofNullable(comparisons.get(new Compared(service, check, revision)))
-                .filter(Comparison::agreed)
+    boolean faithful(Ref service, Check check, Pod pod) {
+        return Optional.ofNullable(comparisons.get(new Compared(service, check, pod.revision())))
+                .filter(comparison -> comparison.agreed() && comparison.pods().contains(pod.ref()))
                 .isPresent();
     }
 

@@ -7,7 +7,6 @@ import dev.probesync.sim.Jar;
 import dev.probesync.sim.LiveGke;
 import dev.probesync.sim.Recorded;
 import dev.probesync.sim.compute.Compute;
-
 import java.util.Set;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -15,9 +14,18 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** The packaged jar on a few runs of the real controller. {@code RecordedTest} judges all of them in memory. */
 class RecordedIT {
     @ParameterizedTest
-    @ValueSource(strings = {"backend-config-annotation-empty", "direct-edit-instance-group", "https-probe-with-http2-backend", "probe-authorization-header", "probe-on-management-port", "service-shared-by-internal-and-external", "system-default-backend"})
-void reportGivesTheExpectedStatesAndChangesNothing(String name) {
-Recorded run = Recorded.named(name);
+    @ValueSource(
+            strings = {
+                "backend-config-annotation-empty",
+                "direct-edit-instance-group",
+                "https-probe-with-http2-backend",
+                "probe-authorization-header",
+                "probe-on-management-port",
+                "service-shared-by-internal-and-external",
+                "system-default-backend"
+            })
+    void reportGivesTheExpectedStatesAndChangesNothing(String name) {
+        Recorded run = Recorded.named(name);
         try (LiveGke gke = Gke.live()) {
             gke.load(run.name());
             gke.ingress().stop();

@@ -200,7 +200,7 @@ record Situation(
                         false,
                         false))
                 .orElse(null);
-        return List.of(new Container("app", List.of(PortRef.of(8080)), probe, List.of(), false, null));
+        return List.of(new Container("app", List.of(PortRef.of(8080)), probe, List.of(), false, false, null));
     }
 
     private App appOf(Pod pod) {
@@ -240,7 +240,12 @@ record Situation(
                             meta(WEB.sibling(name), since),
                             Map.of(),
                             name,
+                            "",
+                            name,
+                            false,
                             since,
+                            true,
+                            null,
                             new Pod.Owner("Deployment", "web"),
                             name,
                             containers(pod.app()));
@@ -320,10 +325,10 @@ record Situation(
     }
 
     @Override
-    public void compared(Check check, String revision, boolean agreed) {}
+    public void compared(Check check, Pod pod, boolean agreed) {}
 
     @Override
-    public boolean faithful(Check check, String revision) {
+    public boolean faithful(Check check, Pod pod) {
         return true;
     }
 

@@ -36,14 +36,14 @@ class RenamedProbeTest extends World {
     /** {@code unreadyWithTraffic} counts seconds. */
     private record Result(Duration took, int fewestServing, int unreadyWithTraffic) {}
 
-    private static App app(String probed, Liveness liveness) {
+    static App app(String probed, Liveness liveness) {
         return App.of("8080/live 8080" + probed)
                 .warmingUp(
                         WARM_UP,
                         App.of("8080" + probed + "=>503 8080/live" + (liveness == Liveness.EARLY ? "" : "=>503")));
     }
 
-    private static Site site(Gke gke, int replicas, Consumer<Site> shape, Liveness liveness) {
+    static Site site(Gke gke, int replicas, Consumer<Site> shape, Liveness liveness) {
         Site site = gke.site("shop", "web")
                 .replicas(replicas)
                 .container(c -> c.with(LIVENESS))
@@ -55,7 +55,7 @@ class RenamedProbeTest extends World {
         return site;
     }
 
-    private static Consumer<Site> strategy(String name) {
+    static Consumer<Site> strategy(String name) {
         return site -> {
             switch (name) {
                 case "default" -> site.workload().rolling("25%", "25%");

@@ -78,6 +78,9 @@ class SecretsTest extends World {
             /a?next=/b?access_token=x             | /a?next=/b?access_token=***
             It is /a?password=x;y,z. So, fix it.  | It is /a?password=***. So, fix it.
             Set {requestPath: '/a?auth=x'}.       | Set {requestPath: '/a?auth=***'}.
+            /a?api_key[]=x&user%5Bkey%5D=y&b=%20  | /a?api_key[]=***&user%5Bkey%5D=***&b=%20
+            /a?%74oken=x&to=%2Fb%3Ftoken%3Dy.     | /a?%74oken=***&to=***.
+            /a#token=x and http://me:pw@host/     | /a#token=*** and http://me:***@host/
             /a?keyspace=k&author=me&token=&full=1 | /a?keyspace=k&author=me&token=&full=1
             """)
     void onlyTheValuesOfCredentialsAreMasked(String text, String shown) {

@@ -193,7 +193,7 @@ public final class RefusalDiagnosis {
                         new Diagnosis(
                                 Reason.ROLLOUT_IN_PROGRESS,
                                 calls
-                                        + ", which older pods fail. The current check passes on both, and stays until they are gone."));
+                                        + ", which older pods fail. No readiness gate is waiting for it, so the check stays while they serve."));
             case MORE_COMING, BELOW_HALF -> RolloutDiagnosis.waiting(move, quickWays);
             default ->
                 Description.blocked(

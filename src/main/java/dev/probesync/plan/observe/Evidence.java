@@ -51,11 +51,11 @@ public interface Evidence {
     /** When this process last saw the pod fail the check while its containers were ready. */
     Optional<Instant> lastFailure(Check check, Pod pod);
 
-    /** Notes whether a check agreed with the probe of a pod that was warming up. */
-    void compared(Check check, String revision, boolean agreed);
+    /** Notes whether a check failed on a pod that was warming up, as the pod's own probe did. */
+    void compared(Check check, Pod pod, boolean agreed);
 
-    /** Whether this process has compared the check on a pod of the revision, and it has always agreed. */
-    boolean faithful(Check check, String revision);
+    /** Whether this process has compared the check on this pod, and it has agreed on every pod of its revision. */
+    boolean faithful(Check check, Pod pod);
 
     EndpointHealth health(BackendService service);
 

@@ -225,6 +225,10 @@ public record BackendState(
         Set<String> judged = history.entry(live()).health().keySet();
         Optional<CheckHistory.LastWrite> trial = trialOf(live());
         return trial.filter(CheckHistory.LastWrite::wasWorking).isPresent()
+                || (changed()
+                        && snapshot.within(
+                                history.seen().since(),
+                                settings().timeToConfirm(live().timings().legal())))
                 || ((changed() || trial.isPresent())
                         && pods().stream().anyMatch(pod -> !judged.contains(pod.revision()) && recent(pod)));
     }

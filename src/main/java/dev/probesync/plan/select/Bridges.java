@@ -76,16 +76,16 @@ public final class Bridges {
         boolean allowed = state.backend().setting("bridge") == null
                 && check.port() == null
                 && check.type().http();
-        return named(state, check)
-                || (allowed
-                        && state.pods().stream()
-                                .filter(pod -> !state.rollout().outdated(pod)
-                                        && state.rollout().of(pod).check().isPresent())
-                                .filter(pod -> state.pods().stream()
-                                        .anyMatch(old -> old.owner().equals(pod.owner())
-                                                && state.rollout().outdated(old)))
-                                .allMatch(pod -> !state.backend().neg()
-                                        || state.evidence().faithful(check, pod.revision())));
+        Map<String, List<Pod>> newRevisions = state.pods().stream()
+                .filter(pod -> !state.rollout().outdated(pod)
+                        && state.rollout().of(pod).check().isPresent())
+                .filter(pod -> state.pods().stream()
+                        .anyMatch(old -> old.owner().equals(pod.owner())
+                                && state.rollout().outdated(old)))
+                .collect(Collectors.groupingBy(Pod::revision));
+        boolean seen = newRevisions.values().stream()
+                .allMatch(pods -> pods.stream().anyMatch(pod -> state.evidence().faithful(check, pod)));
+        return named(state, check) || (allowed && (seen || !state.backend().neg()));
     }
 
     /** The pods that are starting with another probe than their workload's ready pods have. */
@@ -142,7 +142,9 @@ public final class Bridges {
                             check -> check, check -> state.ask(check, running).anyPassed()));
             boolean ready = state.ask(state.rollout().of(pod).check().orElseThrow(), running)
                     .anyPassed();
-            passed.forEach((check, passes) -> state.evidence().compared(check, pod.revision(), ready || !passes));
+            if (!ready) {
+                passed.forEach((check, passes) -> state.evidence().compared(check, pod, !passes));
+            }
         }
     }
 }

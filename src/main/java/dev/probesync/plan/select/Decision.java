@@ -43,7 +43,7 @@ public record Decision(Check target, Basis basis, Optional<Gate.Refusal> refusal
     public CheckHistory.Purpose purpose(boolean forced) {
         return switch (basis) {
             case PROBE -> forced ? CheckHistory.Purpose.FORCE : CheckHistory.Purpose.FOLLOW;
-            case BRIDGE -> CheckHistory.Purpose.FOLLOW;
+            case BRIDGE -> CheckHistory.Purpose.BRIDGE;
             case PIN -> CheckHistory.Purpose.UNDO;
             default -> CheckHistory.Purpose.RESTORE;
         };

@@ -1,9 +1,9 @@
 package dev.probesync.plan.select;
-import dev.probesync.model.Check;
 
 import static java.util.Objects.requireNonNull;
 
 import dev.probesync.model.BackendService;
+import dev.probesync.model.Check;
 import dev.probesync.model.CheckHistory;
 import dev.probesync.model.EndpointHealth;
 import dev.probesync.model.Health;

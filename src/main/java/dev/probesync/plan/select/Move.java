@@ -68,6 +68,19 @@ public record Move(Survey survey, Function<Check, Forecast> forecasts, Check to)
         return working() && !after().gainsOver(before()) && !lenient(state().live());
     }
 
+    /** Whether fewer pods would serve after it than are sure to now. */
+    boolean losesPods() {
+        return after().passing().size() < before().certain();
+    }
+
+    /** A bridge is probesync's own doing, and was never meant to stay. */
+    boolean leavesBridge() {
+        return state().history()
+                .write()
+                .filter(w -> w.purpose() == CheckHistory.Purpose.BRIDGE && w.to().equals(state().live()))
+                .isPresent();
+    }
+
     /** Whether the load balancer has found the check healthy on every revision that would serve after it. */
     boolean proven() {
         return passing().stream()
@@ -111,10 +124,10 @@ public record Move(Survey survey, Function<Check, Forecast> forecasts, Check to)
                         || (now && forecasts.apply(check).passing().isEmpty()));
     }
 
-    /** A pending write may land at any moment, so the move must be right from either check. */
+    /** A pending write may land at any moment, so the move must be right from either check. For one that cannot stay, the shadow check stands in. */
     public RolloutRule rolloutRule() {
         return Stream.of(state().live(), state().declared())
-                .filter(from -> !lenient(from))
+                .map(from -> lenient(from) ? state().shadow() : from)
                 .map(from -> ruleFrom(forecasts.apply(from)))
                 .filter(rule -> !rule.allows())
                 .findFirst()

@@ -15,7 +15,7 @@ public enum RolloutRule {
     DROPS_OWN_PODS,
     DROPS_OTHER_WORKLOAD,
     HELD,
-    /** The other check passes on the new pods too, so no readiness gate is waiting. */
+    /** No readiness gate is waiting for it: the other check passes on the new pods too, or has let them in. */
     NO_HURRY,
     /** A switch would lose fewer pods in a moment. */
     MORE_COMING,
@@ -37,10 +37,19 @@ public enum RolloutRule {
             return DROPS_OTHER_WORKLOAD;
         } else if (!dropped.stream().allMatch(rollout::outgoing)) {
             return HELD;
-        } else if (staying(survey, to) <= staying(survey, from)) {
+        } else if (staying(survey, to) <= staying(survey, from)
+                || (to.passing().size() < from.passing().size() && !opensGate(survey, to))) {
             return NO_HURRY;
         }
         return 2 * to.passing().size() < from.passing().size() ? BELOW_HALF : SWITCHES;
+    }
+
+    /** Whether a pod that it passes on waits for its readiness gate, or may be about to. */
+    private static boolean opensGate(Survey survey, Forecast forecast) {
+        return !survey.state().backend().neg()
+                || Surging.morePodsComing(survey.state(), forecast.check())
+                || survey.canServe().stream()
+                        .anyMatch(pod -> pod.gated() && forecast.passing().contains(pod.ref()));
     }
 
     /** How many of the pods that it passes on are not about to go. */

@@ -34,6 +34,7 @@ public enum Rule {
             Scope.NEW,
             m -> m.state().settings().onlyFailing()
                     && m.working()
+                    && !m.leavesBridge()
                     && m.before().passing().containsAll(m.after().passing())),
     PORT_NOT_FOLLOWED(Scope.NEW, m -> m.optional() && leavesServingPortUnasked(m)),
     LINT(
@@ -105,11 +106,14 @@ public enum Rule {
                         && move.risky();
             case NEVER -> false;
         };
-        return asked && (scope == Scope.ALWAYS || !returnsToShadow(move)) && refuses.test(move);
+        return asked && !waivedForShadow(move) && refuses.test(move);
     }
 
-    private static boolean returnsToShadow(Move move) {
-        return move.to().equals(move.state().shadow()) && (move.standing() || !move.optional());
+    /** A rollback leads to the shadow check too, and must no more lose pods on the way than any other rollout. */
+    private boolean waivedForShadow(Move move) {
+        return scope != Scope.ALWAYS
+                && move.to().equals(move.state().shadow())
+                && (move.standing() || (!move.optional() && !(this == DROPS_PODS && move.losesPods())));
     }
 
     private static boolean hidesClosedPort(Move move) {

@@ -121,7 +121,9 @@ public final class Selection {
                         .filter(r -> state.settings().onlyFailing() && move.working()))
                 .or(() -> state.settings().force()
                                 || move.standing()
-                                || state.pods().isEmpty()
+                                || (state.pods().isEmpty()
+                                        && (earlier.equals(state.shadow())
+                                                || move.entry().healthyAt().isPresent()))
                         ? Optional.empty()
                         : harm(move));
         return new Decision(
@@ -282,7 +284,9 @@ public final class Selection {
                 .filter(s -> !state.ask(check, survey.canServe()).allFailForAll())
                 .isPresent();
         // A check that was live only in passing, and never healthy, is nobody's idea of one that works.
-        boolean meant = entry.healthyAt().isPresent() || check.equals(state.shadow()) || state.probed().anyMatch(check::equals);
+        boolean meant = entry.healthyAt().isPresent()
+                || check.equals(state.shadow())
+                || state.probed().anyMatch(check::equals);
         return untried || due || (meant && gate.move(check).after().unknown());
     }
 }

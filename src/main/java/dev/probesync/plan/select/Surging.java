@@ -45,23 +45,24 @@ public final class Surging {
     /** The Deployment whose rollout waits for the check, if a larger surge would give it more new pods. */
     public static Optional<Pod> stalled(BackendState state) {
         return state.pods().stream()
-                .filter(pod -> state.backend().neg()
-                        && state.rollout().outgoing(pod)
-                        && pod.owner().kind().equals("Deployment"))
-                .findFirst()
-                .flatMap(old -> state.evidence()
-                        .workload(old.ref().namespace(), old.owner())
-                        .flatMap(workload -> {
-                            List<Pod> newer = state.backend().pods().stream()
-                                    .filter(pod -> pod.owner().equals(old.owner())
-                                            && !pod.terminating()
-                                            && !state.rollout().outdated(pod))
-                                    .toList();
-                            return newer.stream()
-                                    .findFirst()
-                                    .filter(pod ->
-                                            !workload.maxSurge().isEmpty() && newer.size() < workload.replicas());
-                        }));
+                .filter(pod -> state.backend().neg() && state.rollout().outgoing(pod))
+                .map(Pod::owner)
+                .filter(owner -> owner.kind().equals("Deployment"))
+                .distinct()
+                .flatMap(owner -> newPodOfTooFew(state, owner).stream())
+                .findFirst();
+    }
+
+    private static Optional<Pod> newPodOfTooFew(BackendState state, Pod.Owner owner) {
+        List<Pod> newer = state.backend().pods().stream()
+                .filter(pod -> pod.owner().equals(owner)
+                        && !pod.terminating()
+                        && !state.rollout().outdated(pod))
+                .toList();
+        return state.evidence()
+                .workload(state.backend().ref().namespace(), owner)
+                .filter(workload -> !workload.maxSurge().isEmpty() && newer.size() < workload.replicas())
+                .flatMap(_ -> newer.stream().findFirst());
     }
 
     /** Whether a surge is about to bring more pods, so that a switch would lose endpoints for nothing. */
@@ -99,8 +100,14 @@ public final class Surging {
     /** {@code waiting}: the probe's check is held back only for more new pods, and no bridge carries the rollout. */
     public static Progress next(BackendState state, boolean waiting) {
         Optional<CheckHistory.Surge> surge = state.history().surge();
-        boolean needed =
-                waiting && state.snapshot().now().isBefore(state.snapshot().deadline());
+        // Pods that have been created stay, so several Deployments can take turns.
+        boolean othersTurn = waiting
+                && surge.flatMap(s ->
+                                stalled(state).filter(pod -> !pod.owner().name().equals(s.deployment())))
+                        .isPresent();
+        boolean needed = waiting
+                && !othersTurn
+                && state.snapshot().now().isBefore(state.snapshot().deadline());
         Progress ending =
                 end(state.snapshot(), state.evidence(), state.backend().ref(), surge, needed);
         boolean running = state.backend().pods().stream()
@@ -127,7 +134,7 @@ public final class Surging {
                     return needed && snapshot.within(active.at(), ON_ITS_WAY.plus(CREATION))
                             ? new Progress(surge, Optional.empty())
                             : new Progress(
-                                    Optional.of(active.with(MOST_ATTEMPTS, true)),
+                                    Optional.of(active.with(needed ? MOST_ATTEMPTS : active.attempts(), true)),
                                     Optional.of(new Write.PatchDeployment(
                                             service.sibling(active.deployment()), active.maxSurge())));
                 })
