@@ -6,6 +6,7 @@ import java.io.InputStream;
 import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.util.Map;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** The process's surroundings. Results go to {@code out}; progress and errors go to {@code err}. */
@@ -18,7 +19,9 @@ record Console(InputStream in, PrintWriter out, PrintWriter err, Map<String, Str
         String told = System.getProperty("probesync.terminal");
         return told != null
                 ? Boolean.parseBoolean(told)
-                : System.console() instanceof java.io.Console console && console.isTerminal();
+                : Optional.ofNullable(System.console())
+                        .filter(java.io.Console::isTerminal)
+                        .isPresent();
     }
 
     boolean colour() {

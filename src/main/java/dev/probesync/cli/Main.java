@@ -123,7 +123,7 @@ public final class Main {
             return ERROR;
         }
         int code = line.setDefaultValueProvider(arg -> fromVariable(console, arg, args))
-                .setParameterExceptionHandler((e, unused) -> misused(console, e, args))
+                .setParameterExceptionHandler((e, _) -> misused(console, e, args))
                 .execute(args);
         console.out().flush();
         return code;
@@ -188,7 +188,7 @@ public final class Main {
                 && !unmatched.getUnmatched().isEmpty()) {
             CommandLine command = e.getCommandLine();
             Typos.nearest(
-                            unmatched.getUnmatched().get(0).replaceFirst("=.*", ""),
+                            unmatched.getUnmatched().getFirst().replaceFirst("=.*", ""),
                             unmatched.isUnknownOption()
                                     ? command.getCommandSpec().optionsMap().keySet()
                                     : command.getSubcommands().keySet())

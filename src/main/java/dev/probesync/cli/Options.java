@@ -154,7 +154,7 @@ final class Options {
                     "Say which namespace %1$s is in: write NAMESPACE/%1$s, or give one namespace with -n."
                             .formatted(service.name()));
         }
-        return new Ref(namespaces.get(0), service.name());
+        return new Ref(namespaces.getFirst(), service.name());
     }
 
     Settings settings(Settings.Task task, boolean force, String writer) {

@@ -86,7 +86,7 @@ public final class Daemon {
                 queue.add(service);
             }
         });
-        var unused = passes.scheduleWithFixedDelay(
+        var _ = passes.scheduleWithFixedDelay(
                 () -> pass(true), resync.toMillis(), resync.toMillis(), TimeUnit.MILLISECONDS);
         ready = true;
     }
@@ -114,7 +114,7 @@ public final class Daemon {
     /** Asks for a pass before the next is due. Compute is listed at most every ten seconds on this account. */
     public void passSoon() {
         if (ready && !passes.isShutdown() && passWanted.compareAndSet(false, true)) {
-            var unused = passes.schedule(
+            var _ = passes.schedule(
                     () -> pass(true),
                     Duration.between(observer.now(), lastPass.plus(EARLY_GAP)).toMillis(),
                     TimeUnit.MILLISECONDS);

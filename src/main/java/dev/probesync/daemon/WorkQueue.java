@@ -95,7 +95,7 @@ final class WorkQueue<K> {
         start(routine, busy, BUSY_ROUTINE, now);
         if (!nudging && !(urgent.isEmpty() && routine.isEmpty())) {
             nudging = true;
-            var unused = timer.schedule(this::nudge, SLOW / 2, TimeUnit.NANOSECONDS);
+            var _ = timer.schedule(this::nudge, SLOW / 2, TimeUnit.NANOSECONDS);
         }
     }
 

@@ -30,35 +30,35 @@ public final class KubeWriter {
     }
 
     public void write(Write write, boolean dryRun) {
-        if (write instanceof Write.AnnotateService annotate) {
-            ObjectNode service = guarded(Kind.SERVICE, annotate.service().ref(), annotate.service());
-            if (!annotate.annotations().isEmpty()) {
-                service.withObjectProperty("metadata").set("annotations", Json.tree(annotate.annotations()));
+        switch (write) {
+            case Write.AnnotateService annotate -> {
+                ObjectNode service = guarded(Kind.SERVICE, annotate.service().ref(), annotate.service());
+                if (!annotate.annotations().isEmpty()) {
+                    service.withObjectProperty("metadata").set("annotations", Json.tree(annotate.annotations()));
+                }
+                send(Api.Verb.APPLY, Kind.SERVICE, service, dryRun);
             }
-            send(Api.Verb.APPLY, Kind.SERVICE, service, dryRun);
-        } else if (write instanceof Write.ApplyBackendConfig apply) {
-            config(apply, dryRun);
-        } else if (write instanceof Write.ApplyHealthCheckPolicy apply) {
-            policy(apply, dryRun);
-        } else if (write instanceof Write.PatchDeployment patch) {
-            ObjectNode body = Json.object();
-            body.putObject("spec")
-                    .putObject("strategy")
-                    .putObject("rollingUpdate")
-                    .set(
-                            "maxSurge",
-                            Json.tree(
-                                    patch.maxSurge().endsWith("%")
-                                            ? patch.maxSurge()
-                                            : Integer.valueOf(patch.maxSurge())));
-            api.write(Api.Verb.MERGE, Kind.DEPLOYMENT, patch.ref(), body, dryRun);
-        } else if (write instanceof Write.DeleteBackendConfig delete) {
-            requireUnnamed(delete.config().ref());
-            delete(Kind.BACKEND_CONFIG, delete.config(), dryRun);
-        } else if (write instanceof Write.DeleteHealthCheckPolicy delete) {
-            delete(Kind.HEALTH_CHECK_POLICY, delete.policy(), dryRun);
-        } else {
-            throw new IllegalArgumentException(write.kind() + " is not a Kubernetes write");
+            case Write.ApplyBackendConfig apply -> config(apply, dryRun);
+            case Write.ApplyHealthCheckPolicy apply -> policy(apply, dryRun);
+            case Write.PatchDeployment patch -> {
+                ObjectNode body = Json.object();
+                body.putObject("spec")
+                        .putObject("strategy")
+                        .putObject("rollingUpdate")
+                        .set(
+                                "maxSurge",
+                                Json.tree(
+                                        patch.maxSurge().endsWith("%")
+                                                ? patch.maxSurge()
+                                                : Integer.valueOf(patch.maxSurge())));
+                api.write(Api.Verb.MERGE, Kind.DEPLOYMENT, patch.ref(), body, dryRun);
+            }
+            case Write.DeleteBackendConfig delete -> {
+                requireUnnamed(delete.config().ref());
+                delete(Kind.BACKEND_CONFIG, delete.config(), dryRun);
+            }
+            case Write.DeleteHealthCheckPolicy delete -> delete(Kind.HEALTH_CHECK_POLICY, delete.policy(), dryRun);
+            default -> throw new IllegalArgumentException(write.kind() + " is not a Kubernetes write");
         }
     }
 

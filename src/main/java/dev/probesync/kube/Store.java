@@ -85,7 +85,7 @@ public final class Store implements Cluster {
         Set<Ref> fewest = service.selector().entrySet().stream()
                 .map(e -> index.getOrDefault(
                         new Key(Pod.class, new Label(service.ref().namespace(), e.getKey(), e.getValue())), Set.of()))
-                .min(Comparator.comparing(Set::size))
+                .min(Comparator.comparingInt(Set::size))
                 .orElse(Set.of());
         return fewest.stream()
                 .map(ref -> requireNonNull(get(Pod.class, ref)))
@@ -236,35 +236,53 @@ public final class Store implements Cluster {
     }
 
     private static List<Ref> targets(Resource object) {
-        if (object instanceof Ingress ingress) {
-            return ingress.backends().stream().map(PortOf::service).toList();
-        } else if (object instanceof HttpRoute route) {
-            return route.backends().stream().map(PortOf::service).toList();
-        } else if (object instanceof Service service) {
-            return service.configNames().map(service.ref()::sibling).toList();
-        } else if (object instanceof BackendConfig config && config.ownership() == Ownership.GENERATED) {
-            return List.of(requireNonNull(Names.generatedFor(config.ref())).service());
-        } else if (object instanceof HealthCheckPolicy policy) {
-            return List.of(policy.service());
+        switch (object) {
+            case Ingress ingress -> {
+                return ingress.backends().stream().map(PortOf::service).toList();
+            }
+            case HttpRoute route -> {
+                return route.backends().stream().map(PortOf::service).toList();
+            }
+            case Service service -> {
+                return service.configNames().map(service.ref()::sibling).toList();
+            }
+            case BackendConfig config
+            when config.ownership() == Ownership.GENERATED -> {
+                return List.of(requireNonNull(Names.generatedFor(config.ref())).service());
+            }
+            case HealthCheckPolicy policy -> {
+                return List.of(policy.service());
+            }
+            default -> {
+                return object instanceof IngressEvent warning ? List.of(warning.ingress()) : List.of();
+            }
         }
-        return object instanceof IngressEvent warning ? List.of(warning.ingress()) : List.of();
     }
 
     private Stream<Ref> affectedBy(Resource object) {
-        if (object instanceof Pod pod) {
-            return !pod.terminating() ? servicesOf(pod).stream().map(Resource::ref) : Stream.empty();
-        } else if (object instanceof Service || object instanceof SyncRecord) {
-            return Stream.of(object.ref());
-        } else if (object instanceof BackendConfig) {
-            return Stream.concat(
-                    targets(object).stream(),
-                    find(Service.class, object.ref()).stream().map(Resource::ref));
-        } else if (object instanceof Gateway) {
-            return find(HttpRoute.class, new Attached(object.ref())).stream().flatMap(route -> targets(route).stream());
-        } else if (object instanceof NetworkPolicy || object instanceof ReferenceGrant) {
-            return find(Service.class, object.ref().namespace()).stream().map(Resource::ref);
+        switch (object) {
+            case Pod pod -> {
+                return !pod.terminating() ? servicesOf(pod).stream().map(Resource::ref) : Stream.empty();
+            }
+            case Service _, SyncRecord _ -> {
+                return Stream.of(object.ref());
+            }
+            case BackendConfig _ -> {
+                return Stream.concat(
+                        targets(object).stream(),
+                        find(Service.class, object.ref()).stream().map(Resource::ref));
+            }
+            case Gateway _ -> {
+                return find(HttpRoute.class, new Attached(object.ref())).stream()
+                        .flatMap(route -> targets(route).stream());
+            }
+            case NetworkPolicy _, ReferenceGrant _ -> {
+                return find(Service.class, object.ref().namespace()).stream().map(Resource::ref);
+            }
+            default -> {
+                return object instanceof IngressEvent ? Stream.empty() : targets(object).stream();
+            }
         }
-        return object instanceof IngressEvent ? Stream.empty() : targets(object).stream();
     }
 
     private synchronized <T extends Resource> List<T> find(Class<T> type, Object value) {

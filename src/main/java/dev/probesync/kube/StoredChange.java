@@ -123,6 +123,6 @@ public record StoredChange(
     }
 
     private List<Instant> revertedAt(int count) {
-        return Collections.nCopies(Math.max(0, Math.min(3, count)), progress.at);
+        return Collections.nCopies(Math.clamp(count, 0, 3), progress.at);
     }
 }

@@ -160,7 +160,7 @@ public final class Watches implements AutoCloseable {
 
     private void later(Runnable task, Duration delay) {
         if (!timer.isShutdown()) {
-            var unused = timer.schedule(task, delay.toMillis(), TimeUnit.MILLISECONDS);
+            var _ = timer.schedule(task, delay.toMillis(), TimeUnit.MILLISECONDS);
         }
     }
 

@@ -192,7 +192,7 @@ public record CheckHistory(
         List<Entry> next = new ArrayList<>(entries);
         next.replaceAll(old -> old.check().equals(entry.check()) ? entry : old);
         if (!next.contains(entry)) {
-            next.add(0, entry);
+            next.addFirst(entry);
         }
         if (next.size() > MOST_ENTRIES) {
             next.remove(leastNeeded(next));
@@ -203,7 +203,7 @@ public record CheckHistory(
     /** The oldest, but never the first check, one in use, or the two that were last healthy; a setback only at need. */
     private Entry leastNeeded(List<Entry> all) {
         Set<Check> kept = new HashSet<>(List.of(
-                shadow, seen.live(), all.get(0).check(), all.get(all.size() - 1).check()));
+                shadow, seen.live(), all.getFirst().check(), all.getLast().check()));
         all.stream()
                 .filter(e -> e.healthyAt().isPresent())
                 .sorted(Comparator.comparing((Entry e) -> e.healthyAt().orElseThrow())

@@ -90,7 +90,8 @@ public record Finding(
 
     /** The place in the manifests to edit. */
     public @Nullable Source source() {
-        Source frontend = frontends.isEmpty() ? null : frontends.get(0).meta().source();
+        Source frontend =
+                frontends.isEmpty() ? null : frontends.getFirst().meta().source();
         if (backend == null || reason().link() == Link.FRONTEND) {
             return frontend;
         }

@@ -28,7 +28,7 @@ public record Step(
                 .collect(Collectors.joining(", "));
         return Text.plain(goal.filter(to -> from != null && !to.equals(from))
                 .map(to -> "Changed " + requireNonNull(from).changeTo(to) + " (" + writes + ").")
-                .orElseGet(() -> due.get(0) instanceof Write.PatchDeployment patch
+                .orElseGet(() -> due.getFirst() instanceof Write.PatchDeployment patch
                         ? "Set maxSurge to " + patch.maxSurge() + " (" + writes + ")."
                         : "Left the check as it is, and wrote " + writes + "."));
     }

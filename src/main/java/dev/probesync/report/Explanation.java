@@ -129,7 +129,7 @@ public final class Explanation {
                 Link.PODS,
                 "Pods",
                 revisions.values().stream()
-                        .map(pods -> pods.get(0).revisionName()
+                        .map(pods -> pods.getFirst().revisionName()
                                 + (files
                                         ? ""
                                         : ": %d of %d with containers ready"
@@ -146,7 +146,7 @@ public final class Explanation {
                 serving == null
                         ? List.of()
                         : revisions.values().stream()
-                                .map(pods -> pods.get(0))
+                                .map(pods -> pods.getFirst())
                                 .flatMap(pod -> pod.containers().stream()
                                         .filter(c -> c.name().equals(serving.name()))
                                         .map(c -> probe(c) + (revisions.size() > 1 ? " in " + pod.revisionName() : "")))
@@ -241,7 +241,7 @@ public final class Explanation {
                 .stream()
                 .limit(MOST_PODS * 2L)
                 .forEach(same -> {
-                    ProbeResult answer = same.get(0);
+                    ProbeResult answer = same.getFirst();
                     String mark =
                             answer.passed() ? style.of(State.IN_SYNC, "✓") : answer.failed() ? style.bad("✗") : "?";
                     out.append(style.wrap(

@@ -23,7 +23,7 @@ final class Backoff {
     /** Another write for the same Service, such as a restore, may need another permission, and does not wait. */
     private record Attempt(Ref service, Optional<Check> goal, String kind, String target) {
         static Attempt of(Ref service, Step step) {
-            Write first = step.due().get(0);
+            Write first = step.due().getFirst();
             return new Attempt(service, step.goal(), first.kind(), first.target());
         }
     }

@@ -155,7 +155,7 @@ final class Observations implements Evidence {
         ComputeId id = backendService.id();
         Optional<EndpointHealth> recent =
                 thorough || health.containsKey(id) ? Optional.empty() : cache.justRead(id, observer.now());
-        return recent.orElseGet(() -> health.computeIfAbsent(id, unused -> {
+        return recent.orElseGet(() -> health.computeIfAbsent(id, _ -> {
             EndpointHealth read = observer.live().inventory().health(backendService);
             cache.remember(id, read, observer.now());
             return read;

@@ -64,7 +64,7 @@ public record PodProber(
 
     private List<ProbeResult> askEach(Check check, List<Evidence.Target> targets) {
         if (targets.size() == 1) {
-            return List.of(how.apply(targets.get(0), check));
+            return List.of(how.apply(targets.getFirst(), check));
         }
         List<ProbeResult> answers = new ArrayList<>();
         long deadline = System.nanoTime() + PATIENCE.toNanos();
@@ -76,7 +76,7 @@ public record PodProber(
                     .forEach(answer -> answers.add(Failure.join(answer)));
         }
         targets.stream().skip(answers.size()).map(PodProber::unasked).toList().forEach(answers::add);
-        return answers;
+        return List.copyOf(answers);
     }
 
     private static ProbeResult unasked(Evidence.Target target) {

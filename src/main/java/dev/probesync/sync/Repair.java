@@ -106,7 +106,7 @@ public final class Repair {
         }
 
         void in(Duration delay) {
-            var unused = workers.schedule(
+            var _ = workers.schedule(
                     () -> {
                         try {
                             step();

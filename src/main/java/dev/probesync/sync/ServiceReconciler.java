@@ -274,7 +274,7 @@ public final class ServiceReconciler implements Reconciler {
         private static String key(Finding finding) {
             HealthCheck check = finding.healthCheck();
             return finding.port() + " "
-                    + (check == null ? finding.writes().get(0).target() : check.id());
+                    + (check == null ? finding.writes().getFirst().target() : check.id());
         }
 
         private static List<CheckHistory> merged(List<CheckHistory> old, List<CheckHistory> records) {

@@ -27,7 +27,7 @@ final class AnyCertificate implements TlsStrategy {
 
     /** A JVM's first handshake can take longer than a check's timeout, and the pod would be blamed. */
     void warmUp() {
-        var unused = tls.get();
+        var _ = tls.get();
     }
 
     @Override

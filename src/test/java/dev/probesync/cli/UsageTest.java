@@ -165,7 +165,7 @@ class UsageTest {
         root.getSubcommands()
                 .forEach((name, command) -> command.getCommandSpec().options().stream()
                         .filter(option -> !option.usageHelp() && !option.versionHelp())
-                        .forEach(option -> rows.computeIfAbsent(row(option), unused -> new ArrayList<>())
+                        .forEach(option -> rows.computeIfAbsent(row(option), _ -> new ArrayList<>())
                                 .add(name)));
         String table = rows.entrySet().stream()
                 .map(row -> row.getKey() + (row.getValue().size() == 6 ? "all" : String.join(", ", row.getValue()))

@@ -45,7 +45,7 @@ class CrdTest {
                 .toList();
         return crd.substring(0, columns.get(0).start())
                 + columns.stream()
-                        .sorted(Comparator.comparing(column -> declared.indexOf(column.group(1))))
+                        .sorted(Comparator.comparingInt(column -> declared.indexOf(column.group(1))))
                         .map(MatchResult::group)
                         .collect(Collectors.joining())
                 + crd.substring(columns.get(columns.size() - 1).end());

@@ -33,7 +33,7 @@ public final class Relay implements AutoCloseable {
     }
 
     private Relay(int target, boolean proxy) throws IOException {
-        var unused = threads.submit(() -> {
+        var _ = threads.submit(() -> {
             while (true) {
                 Socket client = listener.accept();
                 if (proxy) {
@@ -68,7 +68,7 @@ public final class Relay implements AutoCloseable {
     }
 
     private void pass(Socket from, Socket to) {
-        var unused = threads.submit(() -> {
+        var _ = threads.submit(() -> {
             byte[] buffer = new byte[16_384];
             int count;
             while ((count = from.getInputStream().read(buffer)) >= 0 && !lost.contains(from)) {

@@ -105,53 +105,51 @@ final class History {
     }
 
     private String disturb() {
-        switch (random.nextInt(12)) {
+        return switch (random.nextInt(12)) {
             case 7 -> {
                 gke.ingress().warnAboutTls("shop", tenant.name);
                 gke.ingress().warnAboutNeg("shop", tenant.name);
-                return "GKE warns of a Secret and a NEG";
+                yield "GKE warns of a Secret and a NEG";
             }
             case 8, 9 -> {
                 referee.race = () -> tell("before a write lands: " + tenant.act());
-                return "the next write will be raced";
+                yield "the next write will be raced";
             }
-            case 10 -> {
-                return command(Settings.Task.SYNC, false);
-            }
+            case 10 -> command(Settings.Task.SYNC, false);
             case 11 -> {
                 referee.pinned();
                 String done =
                         random.nextBoolean() ? command(Settings.Task.UNDO, false) : command(Settings.Task.SYNC, true);
                 referee.pinned();
-                return done;
+                yield done;
             }
             case 0 -> {
                 gke.ingress().resync();
                 gke.gateway().resync();
-                return "GKE resyncs";
+                yield "GKE resyncs";
             }
             case 1 -> {
                 int seconds = pick(0, 1, 10, 60);
                 gke.ingress().syncTakes(Duration.ofSeconds(seconds));
                 gke.gateway().syncTakes(Duration.ofSeconds(seconds));
-                return "a sync now takes " + seconds + " s";
+                yield "a sync now takes " + seconds + " s";
             }
             case 2 -> {
                 gke.ingress().stall();
                 gke.timeline().timer(Duration.ofMinutes(pick(1, 5)), gke.ingress()::resume);
-                return "GKE stalls";
+                yield "GKE stalls";
             }
             case 3, 4 -> {
                 Instant until = gke.timeline().instant().plusSeconds(pick(30, 200, 600));
                 int percent = pick(10, 40, 100);
                 referee.flaky = () -> gke.timeline().instant().isBefore(until) && random.nextInt(100) < percent;
-                return percent + "% of calls fail, some after taking effect, until " + until;
+                yield percent + "% of calls fail, some after taking effect, until " + until;
             }
             default -> {
                 referee.callsToLive = random.nextInt(30);
-                return "the agent dies in " + referee.callsToLive + " calls";
+                yield "the agent dies in " + referee.callsToLive + " calls";
             }
-        }
+        };
     }
 
     private String command(Settings.Task task, boolean force) {

@@ -119,7 +119,7 @@ final class Referee extends Hooks {
         Truth truth = truth();
         promises().forEach((backend, promise) -> {
             List<Aim> aims =
-                    checks.computeIfAbsent(backend, unused -> List.of(truth.live(backend), truth.declared(backend)));
+                    checks.computeIfAbsent(backend, _ -> List.of(truth.live(backend), truth.declared(backend)));
             promise.tick(truth, aims.get(0), aims.get(1));
         });
     }
@@ -141,7 +141,7 @@ final class Referee extends Hooks {
                 found.put(
                         backend,
                         promises.computeIfAbsent(
-                                backend, unused -> new Promise(gke, tenant, backend, this, inferred.get(backend))));
+                                backend, _ -> new Promise(gke, tenant, backend, this, inferred.get(backend))));
             }
         }
         return found;
@@ -246,7 +246,7 @@ final class Referee extends Hooks {
                     return written;
                 });
         if (deferred != null && key.kind().equals(Kind.SERVICE)) {
-            var unused = deferred.get();
+            var _ = deferred.get();
             deferred = null;
         }
         return result;

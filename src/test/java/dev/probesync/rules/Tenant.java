@@ -126,7 +126,7 @@ final class Tenant {
             return "rests";
         }
         paused = !paused;
-        var unused = paused ? site.workload().pause() : site.workload().resume();
+        var _ = paused ? site.workload().pause() : site.workload().resume();
         return paused ? "pauses" : "resumes";
     }
 

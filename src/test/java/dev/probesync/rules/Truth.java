@@ -95,7 +95,7 @@ final class Truth {
     Set<Endpoint> serving(Aim aim) {
         return serving.computeIfAbsent(
                 aim,
-                unused -> pods.stream()
+                _ -> pods.stream()
                         .filter(pod -> pod.canServe() && pod.passes(aim))
                         .collect(Collectors.toSet()));
     }

@@ -52,7 +52,7 @@ final class VirtualScheduler extends AbstractExecutorService implements Schedule
         return schedule(
                 () -> {
                     task.run();
-                    var unused = scheduleWithFixedDelay(task, delay, delay, unit);
+                    var _ = scheduleWithFixedDelay(task, delay, delay, unit);
                 },
                 first,
                 unit);

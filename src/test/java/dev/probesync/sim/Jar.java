@@ -81,7 +81,7 @@ public final class Jar implements AutoCloseable {
         if (name.equals("GCE_METADATA_HOST")) {
             throw new IllegalArgumentException("GCE_METADATA_HOST keeps tests away from a real metadata server");
         }
-        environment.compute(name, (unused, old) -> value);
+        environment.compute(name, (_, old) -> value);
         return this;
     }
 

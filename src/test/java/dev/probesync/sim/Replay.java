@@ -14,6 +14,7 @@ import dev.probesync.sim.kube.Key;
 import dev.probesync.sim.kube.Kind;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -174,7 +175,8 @@ final class Replay {
 
     private Map<String, String> firstConfigs() {
         if (run.read("steps.md").contains("each with its own BackendConfig")) {
-            return new TreeMap<>(Map.of("web", "{requestPath: /web}", "other", "{requestPath: /other}"));
+            return Collections.unmodifiableMap(
+                    new TreeMap<>(Map.of("web", "{requestPath: /web}", "other", "{requestPath: /other}")));
         }
         if (run.name().startsWith("direct-edit-with-backend-config")) {
             return Map.of("web", "{requestPath: /config}");

@@ -129,6 +129,6 @@ final class Advice {
         return "If a NetworkPolicy is in the way, add one in namespace %s with ingress: [{from: [{namespaceSelector: {matchLabels: {kubernetes.io/metadata.name: probesync}}}], ports: [{port: %s}]}], naming the namespace that probesync runs in."
                 .formatted(
                         s.backend().ref().namespace(),
-                        s.backend().podPort(check, s.pods().get(0)));
+                        s.backend().podPort(check, s.pods().getFirst()));
     }
 }

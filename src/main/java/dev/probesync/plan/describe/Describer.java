@@ -249,8 +249,7 @@ public record Describer(Survey survey, Decision decision, Next next) {
                 .orElse(100L);
         Diagnosis waiting =
                 new Diagnosis(Reason.WAITING_FOR_GKE, "GKE has yet to move the check to " + decision.target() + ".");
-        return DeliveryDiagnosis.awaitGke(
-                s.snapshot(), s.backend(), waiting, (int) Math.max(1, Math.min(10, waited / 5)));
+        return DeliveryDiagnosis.awaitGke(s.snapshot(), s.backend(), waiting, (int) Math.clamp(waited / 5, 1, 10));
     }
 
     private Description standing() {

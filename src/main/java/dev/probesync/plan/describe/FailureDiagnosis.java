@@ -162,7 +162,7 @@ public final class FailureDiagnosis {
 
     static Description closedPort(Survey survey) {
         Backend backend = survey.state().backend();
-        Pod pod = survey.refusing().get(0);
+        Pod pod = survey.refusing().getFirst();
         boolean tunnel = survey.state().evidence().probePath() == Evidence.ProbePath.TUNNEL;
         return Description.blocked(new Diagnosis(
                 Reason.TARGET_PORT_CLOSED,

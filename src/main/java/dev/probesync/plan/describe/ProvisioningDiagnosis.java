@@ -48,7 +48,7 @@ public final class ProvisioningDiagnosis {
                 Reason.NOT_PROVISIONED,
                 "GKE has not created a backend service for this port yet.",
                 "If this lasts, read the events of %s, and check that --project is the cluster's."
-                        .formatted(Finding.label(backend.frontends().get(0))));
+                        .formatted(Finding.label(backend.frontends().getFirst())));
         return DeliveryDiagnosis.awaitGke(snapshot, backend, waiting, 10);
     }
 

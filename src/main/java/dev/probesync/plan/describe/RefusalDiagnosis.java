@@ -79,7 +79,10 @@ public final class RefusalDiagnosis {
                         Reason.CHECK_SHARED,
                         should
                                 + ", but backend service %s uses it too, for endpoints that probesync cannot ask."
-                                        .formatted(move.otherUsers().get(0).id().name()),
+                                        .formatted(move.otherUsers()
+                                                .getFirst()
+                                                .id()
+                                                .name()),
                         "Give that backend service a health check of its own."));
             case ONLY_FAILING ->
                 Description.skipped(

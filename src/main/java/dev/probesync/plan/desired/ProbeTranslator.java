@@ -79,7 +79,7 @@ public final class ProbeTranslator {
                         .findFirst())
                 .or(() -> Stream.of(candidates, silent)
                         .filter(only -> only.size() == 1)
-                        .map(only -> only.get(0))
+                        .map(only -> only.getFirst())
                         .findFirst());
     }
 

@@ -40,7 +40,7 @@ public record RolloutTarget(
         Map<Pod.Owner, DesiredCheck> byWorkload = new LinkedHashMap<>();
         Set<Pod.Owner> held = new HashSet<>();
         running.forEach((owner, checks) -> {
-            DesiredCheck youngest = checks.get(checks.size() - 1);
+            DesiredCheck youngest = checks.getLast();
             Optional<Workload> workload = checks.stream().allMatch(youngest::same)
                     ? Optional.empty()
                     : evidence.workload(backend.ref().namespace(), owner);

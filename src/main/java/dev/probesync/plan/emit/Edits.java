@@ -67,11 +67,11 @@ public final class Edits {
             return result.edits;
         }
         result.backends.stream()
-                .filter(backend -> result.group(backend).get(0).equals(backend))
+                .filter(backend -> result.group(backend).getFirst().equals(backend))
                 .forEach(result::add);
         if (!result.named.isEmpty()) {
             Service.BackendConfigAnnotation old = requireNonNullElse(
-                    result.backends.get(0).service().effectiveNaming(),
+                    result.backends.getFirst().service().effectiveNaming(),
                     new Service.BackendConfigAnnotation(Names.BACKEND_CONFIG, null, Map.of()));
             Map<String, String> ports = new TreeMap<>(old.ports());
             ports.putAll(result.named);
@@ -217,12 +217,12 @@ public final class Edits {
 
     private void migration(List<Backend> behindIngress) {
         if (behindIngress.isEmpty()
-                || ConfigObjects.policy(snapshot.cluster(), behindIngress.get(0))
+                || ConfigObjects.policy(snapshot.cluster(), behindIngress.getFirst())
                         .filter(Edits::users)
                         .isPresent()) {
             return;
         }
-        Ref service = behindIngress.get(0).ref();
+        Ref service = behindIngress.getFirst().ref();
         List<Check> checks = new ArrayList<>();
         for (Backend backend : behindIngress) {
             Optional<Check> check = survey(backend)
@@ -240,12 +240,13 @@ public final class Edits {
             }
             checks.add(GatewayDelivery.expressible(check.get()));
         }
-        if (checks.stream().allMatch(c -> c.withTimings(checks.get(0).timings()).equals(checks.get(0)))) {
+        if (checks.stream()
+                .allMatch(c -> c.withTimings(checks.getFirst().timings()).equals(checks.getFirst()))) {
             edits.add(new Edit.Policy(
-                    service.sibling(service.name() + "-health"), false, service, CheckSpec.of(checks.get(0))));
+                    service.sibling(service.name() + "-health"), false, service, CheckSpec.of(checks.getFirst())));
         } else {
             note(
-                    behindIngress.get(0),
+                    behindIngress.getFirst(),
                     new Diagnosis(
                             Reason.CHECKS_DISAGREE,
                             "A HealthCheckPolicy covers every port of its Service, and this one's ports have different checks.",

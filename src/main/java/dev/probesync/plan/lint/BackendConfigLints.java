@@ -85,7 +85,7 @@ record BackendConfigLints(Backend backend) {
                                             pods.isEmpty()
                                                     ? byNodePort.target()
                                                     : requireNonNullElse(
-                                                            pods.get(0).resolve(byNodePort.target()),
+                                                            pods.getFirst().resolve(byNodePort.target()),
                                                             byNodePort.target())));
         }
         Service.Port byTarget = ports.stream()

@@ -38,7 +38,7 @@ public final class DeadEnds {
         }
         Frontends.of(cluster, ref).forEach((use, frontends) -> {
             if (service == null || service.port(use.port()) == null) {
-                Diagnosis why = missing(snapshot, ref, service, use, Finding.label(frontends.get(0)));
+                Diagnosis why = missing(snapshot, ref, service, use, Finding.label(frontends.getFirst()));
                 found.add(Finding.without(
                         ref,
                         use.port().numberOrNull(),

@@ -44,7 +44,7 @@ public final class Backends {
                         .orElseGet(() -> List.of(GkeDefaults.provisioned(snapshot.cluster(), backend))));
             }
         });
-        return backends;
+        return List.copyOf(backends);
     }
 
     private static List<Backend> inCompute(Cloud cloud, Backend backend) {

@@ -79,7 +79,7 @@ public record BackendState(
         return rollout.usable().stream()
                 .max(Comparator.comparing((DesiredCheck d) ->
                                 passing.apply(d).containsAll(ask(live()).passing()))
-                        .thenComparing(d -> passing.apply(d).size())
+                        .thenComparingInt(d -> passing.apply(d).size())
                         .thenComparing(d -> d.check().equals(Optional.of(live()))))
                 .or(() -> rollout.byWorkload().values().stream().findFirst());
     }

@@ -23,7 +23,7 @@ import java.util.stream.Stream;
  *
  * @param passing those that would be, as far as can be told
  * @param hoped those of them for which only a trial can show it
- * @param doubted those of them that are healthy under the live check, yet fail it when probesync asks
+ * @param doubted those of them that fail the live check when probesync asks
  * @param unknown whether some other pod might be too
  */
 public record Forecast(Check check, Set<Ref> passing, Set<Ref> hoped, Set<Ref> doubted, boolean unknown) {
@@ -65,8 +65,8 @@ public record Forecast(Check check, Set<Ref> passing, Set<Ref> hoped, Set<Ref> d
         Set<Ref> passing = new HashSet<>(outlooks.getOrDefault(Outlook.PASS, Set.of()));
         Set<Ref> unknown = outlooks.getOrDefault(Outlook.UNKNOWN, Set.of());
         Set<Ref> hoped = unknown.isEmpty() ? Set.of() : hoped(survey, check, passing, unknown);
-        Set<Ref> doubted = check.equals(state.live()) ? doubted(survey, answers, passing) : Set.of();
         passing.addAll(hoped);
+        Set<Ref> doubted = check.equals(state.live()) ? doubted(survey, answers, passing) : Set.of();
         return new Forecast(check, passing, hoped, doubted, hoped.size() < unknown.size());
     }
 
@@ -186,6 +186,8 @@ public record Forecast(Check check, Set<Ref> passing, Set<Ref> hoped, Set<Ref> d
     }
 
     int certain() {
-        return passing.size() - hoped.size() - doubted.size();
+        return (int) passing.stream()
+                .filter(pod -> !hoped.contains(pod) && !doubted.contains(pod))
+                .count();
     }
 }

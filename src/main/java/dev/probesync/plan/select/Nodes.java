@@ -58,7 +58,7 @@ record Nodes(Optional<Firewall> ownRule, Optional<String> network, List<String> 
                 .filter(rule ->
                         pod.isPresent() && rule.sources().stream().anyMatch(range -> Cidr.covers(range, pod.get())))
                 .toList();
-        return found.size() == 1 ? Optional.of(found.get(0)) : Optional.empty();
+        return found.size() == 1 ? Optional.of(found.getFirst()) : Optional.empty();
     }
 
     boolean targetedBy(Firewall rule) {

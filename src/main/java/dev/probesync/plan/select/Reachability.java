@@ -46,7 +46,7 @@ public final class Reachability {
                     ? port
                     : requireNonNullElse(
                             check.port(), requireNonNullElse(backend.port().nodePort(), port));
-            endpoints.computeIfAbsent(probed, unused -> new TreeSet<>()).add(pod.endpoint());
+            endpoints.computeIfAbsent(probed, _ -> new TreeSet<>()).add(pod.endpoint());
             List<NetworkPolicy> isolating = policies.stream()
                     .filter(p -> p.pods().matches(pod.labels()))
                     .toList();
@@ -54,7 +54,7 @@ public final class Reachability {
                     && !isolating.isEmpty()
                     && isolating.stream().flatMap(p -> p.rules().stream()).noneMatch(rule -> admits(rule, pod, port))) {
                 return Optional.of(new Obstacle(
-                        Obstacle.Kind.NETWORK_POLICY, port, isolating.get(0).name()));
+                        Obstacle.Kind.NETWORK_POLICY, port, isolating.getFirst().name()));
             }
         }
         return endpoints.entrySet().stream()
@@ -89,7 +89,7 @@ public final class Reachability {
                 .filter(rule -> nodes.targetedBy(rule) && rule.ports().stream().anyMatch(range -> within(port, range)))
                 .filter(rule -> rule.sources().stream()
                         .anyMatch(cidr -> rule.allow() ? Cidr.covers(cidr, SOURCE) : Cidr.overlaps(cidr, SOURCE)))
-                .sorted(Comparator.comparing(Firewall::priority).thenComparing(Firewall::allow))
+                .sorted(Comparator.comparingInt(Firewall::priority).thenComparing(Firewall::allow))
                 .toList();
         return addresses.stream()
                 .map(address ->

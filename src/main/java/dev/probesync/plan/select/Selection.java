@@ -184,9 +184,9 @@ public final class Selection {
                         .allMatch(
                                 other -> one.passing().size() >= other.passing().size()
                                         || RolloutRule.of(survey, other, one).allows()))
-                .max(Comparator.comparing((Forecast f) -> RolloutRule.staying(survey, f))
-                        .thenComparing(f -> f.passing().size())
-                        .thenComparing(Forecast::certain))
+                .max(Comparator.comparingLong((Forecast f) -> RolloutRule.staying(survey, f))
+                        .thenComparingInt(f -> f.passing().size())
+                        .thenComparingInt(Forecast::certain))
                 .map(Forecast::check);
     }
 

@@ -30,24 +30,33 @@ public final class Json {
 
     public static JsonNode tree(Object value) {
         JsonNodeFactory nodes = JsonNodeFactory.instance;
-        if (value == null) {
-            return nodes.nullNode();
-        } else if (value instanceof JsonNode node) {
-            return node;
-        } else if (value instanceof Integer number) {
-            return nodes.numberNode(number);
-        } else if (value instanceof Boolean flag) {
-            return nodes.booleanNode(flag);
-        } else if (value instanceof Collection<?> items) {
-            ArrayNode array = nodes.arrayNode();
-            items.forEach(item -> array.add(tree(item)));
-            return array;
-        } else if (value instanceof Map<?, ?> map) {
-            ObjectNode node = nodes.objectNode();
-            map.forEach((key, item) -> node.set(key.toString(), tree(item)));
-            return node;
+        switch (value) {
+            case JsonNode node -> {
+                return node;
+            }
+            case Integer number -> {
+                return nodes.numberNode(number);
+            }
+            case Boolean flag -> {
+                return nodes.booleanNode(flag);
+            }
+            case Collection<?> items -> {
+                ArrayNode array = nodes.arrayNode();
+                items.forEach(item -> array.add(tree(item)));
+                return array;
+            }
+            case Map<?, ?> map -> {
+                ObjectNode node = nodes.objectNode();
+                map.forEach((key, item) -> node.set(key.toString(), tree(item)));
+                return node;
+            }
+            case null -> {
+                return nodes.nullNode();
+            }
+            default -> {
+                return nodes.stringNode(value.toString());
+            }
         }
-        return nodes.stringNode(value.toString());
     }
 
     public static JsonNode parse(String json) {

@@ -180,6 +180,6 @@ public final class Compute {
     }
 
     private NavigableMap<String, ObjectNode> collection(String project, String collection) {
-        return collections.computeIfAbsent(List.of(project, collection), unused -> new TreeMap<>());
+        return collections.computeIfAbsent(List.of(project, collection), _ -> new TreeMap<>());
     }
 }

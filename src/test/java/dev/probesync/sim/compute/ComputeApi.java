@@ -60,7 +60,7 @@ public final class ComputeApi {
 
     private record Quota(int calls, Duration period, Map<Long, AtomicInteger> used) {
         boolean admits(Instant now) {
-            return used.computeIfAbsent(now.toEpochMilli() / period.toMillis(), unused -> new AtomicInteger())
+            return used.computeIfAbsent(now.toEpochMilli() / period.toMillis(), _ -> new AtomicInteger())
                             .incrementAndGet()
                     <= calls;
         }

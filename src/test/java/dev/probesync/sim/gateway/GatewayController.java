@@ -199,7 +199,7 @@ public final class GatewayController {
                 if (!reason.equals("ResolvedRefs")) {
                     resolved = reason;
                 } else if (admitted && !errors.containsKey(Key.of(gateway))) {
-                    checks.computeIfAbsent(Key.of(gateway), unused -> new LinkedHashSet<>())
+                    checks.computeIfAbsent(Key.of(gateway), _ -> new LinkedHashSet<>())
                             .add(syncBackend(gateway, Routes.service(route, ref), num(ref, "port"), policies));
                 }
             }

@@ -285,14 +285,14 @@ public final class Health {
             }
             return;
         }
-        Watched watched = backends.computeIfAbsent(ref, unused -> new Watched());
+        Watched watched = backends.computeIfAbsent(ref, _ -> new Watched());
         inOrder.add(ref);
         watched.check = Ref.parse(text(resource.get("healthChecks").path(0)));
         watched.protocol = text(resource, "protocol");
         watched.target = topology.targetOf(resource);
         if (watched.target != null) {
             byNamespace
-                    .computeIfAbsent(watched.target.namespace(), unused -> new LinkedHashSet<>())
+                    .computeIfAbsent(watched.target.namespace(), _ -> new LinkedHashSet<>())
                     .add(ref);
         }
         ObjectNode check = outdated.getOrDefault(watched.check, compute.get(watched.check));

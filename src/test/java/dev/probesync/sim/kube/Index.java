@@ -31,8 +31,7 @@ final class Index {
 
     /** A null object is a deletion. */
     synchronized void set(Key key, ObjectNode object) {
-        Map<String, ObjectNode> names =
-                namespaces(key.kind()).computeIfAbsent(key.namespace(), unused -> new TreeMap<>());
+        Map<String, ObjectNode> names = namespaces(key.kind()).computeIfAbsent(key.namespace(), _ -> new TreeMap<>());
         ObjectNode before = object == null ? names.remove(key.name()) : names.put(key.name(), object);
         if (before != null || object != null) {
             Change change = new Change(key, before, object);
@@ -45,6 +44,6 @@ final class Index {
     }
 
     private Map<String, Map<String, ObjectNode>> namespaces(Kind kind) {
-        return objects.computeIfAbsent(kind, unused -> new TreeMap<>());
+        return objects.computeIfAbsent(kind, _ -> new TreeMap<>());
     }
 }

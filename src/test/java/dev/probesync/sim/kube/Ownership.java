@@ -52,7 +52,7 @@ record Ownership(Map<Manager, Map<List<String>, JsonNode>> fields) {
         Map<Manager, Map<List<String>, JsonNode>> next = new LinkedHashMap<>();
         fields.forEach((manager, owned) -> owned.forEach((path, value) -> {
             if (find(object, path).equals(value)) {
-                next.computeIfAbsent(manager, unused -> new LinkedHashMap<>()).put(path, value);
+                next.computeIfAbsent(manager, _ -> new LinkedHashMap<>()).put(path, value);
             }
         }));
         return new Ownership(next);

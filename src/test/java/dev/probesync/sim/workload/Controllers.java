@@ -102,7 +102,7 @@ public final class Controllers {
             }
             return;
         }
-        Fleet fleet = new Fleet(store, workload, histories.computeIfAbsent(key, unused -> new Fleet.History()));
+        Fleet fleet = new Fleet(store, workload, histories.computeIfAbsent(key, _ -> new Fleet.History()));
         if (key.kind().equals(Kind.DEPLOYMENT)) {
             Deployments.step(fleet);
         } else if (key.kind().equals(Kind.STATEFUL_SET)) {
