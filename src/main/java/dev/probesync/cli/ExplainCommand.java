@@ -1,4 +1,7 @@
 package dev.probesync.cli;
+import dev.probesync.model.Failure;
+import picocli.CommandLine.TypeConversionException;
+import java.util.Optional;
 
 import static java.util.Objects.requireNonNull;
 
@@ -18,14 +21,13 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 @Command(
-        description = "Show one Service in depth, from the Ingress to the pods' answers, with the fix. Writes nothing.",
-        footer = {"", "Examples:", "  probesync explain monitoring/grafana", "  probesync explain default/web -f k8s/"})
+        description = "Follow a URL or a Service from the Ingress or Gateway to each pod's answer, with the cause and the fix. Writes nothing.",
+ footer = {"", "Examples:", "  probesync explain https://shop.example/cart", "  probesync explain monitoring/grafana", "  probesync explain ingress/edge -n shop", "  probesync explain default/web -f k8s/"})
 final class ExplainCommand implements Callable<Integer> {
     private final Console console;
 
-    @Parameters(arity = "1", index = "0", paramLabel = "NS/SERVICE", description = "The Service.")
-    @Nullable
-    Ref service;
+    @Parameters(arity = "1", index = "0", paramLabel = "WHAT", description = "A URL, NS/SERVICE, ingress/NAME or httproute/NAME.")
+    String what = "";
 
     @Mixin
     FileOptions inputs = new FileOptions();
@@ -45,18 +47,23 @@ final class ExplainCommand implements Callable<Integer> {
 
     @Override
     public Integer call() {
-        Observer observer = Wiring.read(
-                options,
-                console,
-                inputs.files,
-                List.of(requireNonNull(service)),
-                options.settings(Settings.Task.EXPLAIN, false, ""));
-        Results results = Pass.report(observer, !inputs.files.isEmpty(), Runnable::run);
-        console.out()
-                .print(
-                        format == Format.TABLE
-                                ? Explanation.of(results, console.style())
-                                : format.render(results, Map.of(), console.style()));
-        return ReportCommand.exitCode(results, finding -> !finding.state().settled());
+        Settings settings = options.settings(Settings.Task.EXPLAIN, false, "");
+        boolean files = !inputs.files.isEmpty();
+        Optional<Entrance> entrance = Entrance.parse(what);
+        List<Ref> services = entrance.isPresent() ? List.of() : List.of(service());
+        Observer observer = Wiring.read(options, console, inputs.files, services, settings);
+        Entrance.Way way = entrance.map(start -> start.follow(observer, files)).orElseGet(() -> new Entrance.Way(List.of(), Pass.report(observer, files, Runnable::run), true));
+        console.out().print(format == Format.TABLE
+                ? Explanation.of(way.steps(), way.results(), console.style())
+                : format.render(way.results(), entrance.isPresent() ? Map.of("route", way.steps()) : Map.of(), console.style()));
+        return Math.max(way.served() ? Main.FINE : Main.ATTENTION, FailOn.DRIFTED.exitCode(way.results()));
+    }
+
+    private Ref service() {
+        try {
+            return Values.service(what);
+        } catch (TypeConversionException e) {
+            throw new Failure(Failure.Kind.SETUP, e.getMessage() + ", and is no URL, which starts with https:// or http://.", e);
+        }
     }
 }

@@ -1,4 +1,5 @@
 package dev.probesync.cli;
+import dev.probesync.model.Typos;
 
 import static java.util.Objects.requireNonNullElse;
 
@@ -39,7 +40,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
             "",
             "Examples:",
             "  probesync report                       # what is wrong, and what repair would write",
-            "  probesync explain monitoring/grafana   # why this one answers 502",
+            "  probesync explain https://shop.example # why it answers 502",
             "  probesync repair monitoring/grafana    # fix it, and wait for the result",
             "",
             "Every option can be set as a variable: --only-failing is PROBESYNC_ONLY_FAILING=true.",

@@ -25,7 +25,7 @@ final class Options {
 
     @Option(
             names = {"-n", "--namespace"},
-            split = ",",
+            split = "(?<=[^,]),",
             paramLabel = "NS",
             converter = Values.Namespace.class,
             description = "Only this namespace; repeatable. Default: all.")

@@ -28,11 +28,6 @@ import picocli.CommandLine.Parameters;
             "  probesync report -f k8s/ -o sarif --fail-on blocked > probesync.sarif"
         })
 final class ReportCommand implements Callable<Integer> {
-    enum FailOn {
-        DRIFTED,
-        BLOCKED
-    }
-
     private final Console console;
 
     @Parameters(paramLabel = "NS/SERVICE", description = "Only these Services.")
@@ -50,7 +45,7 @@ final class ReportCommand implements Callable<Integer> {
     @Option(
             names = "--fail-on",
             paramLabel = "STATE",
-            description = "drifted (default): exit 1 for Drifted, Pending or Blocked. blocked: only for Blocked.")
+            description = "drifted (default): exit 1 for Drifted, Pending or Blocked. blocked: only for Blocked. caution: for cautions too.")
     FailOn failOn = FailOn.DRIFTED;
 
     @Mixin
@@ -67,15 +62,6 @@ final class ReportCommand implements Callable<Integer> {
         Results results = Pass.report(
                 observer, !inputs.files.isEmpty(), inputs.files.isEmpty() ? Wiring.workers() : Runnable::run);
         console.out().print(format.render(results, Map.of(), console.style()));
-        return exitCode(
-                results,
-                finding -> finding.state() == State.BLOCKED
-                        || (failOn == FailOn.DRIFTED && !finding.state().settled()));
-    }
-
-    static int exitCode(Results results, Predicate<Finding> open) {
-        return results.count(State.UNKNOWN) > 0
-                ? Main.ERROR
-                : !results.lints().isEmpty() || results.findings().stream().anyMatch(open) ? Main.ATTENTION : Main.FINE;
+        return failOn.exitCode(results);
     }
 }

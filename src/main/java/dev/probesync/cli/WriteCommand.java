@@ -1,4 +1,5 @@
 package dev.probesync.cli;
+import dev.probesync.model.NotExamined;
 
 import dev.probesync.model.Calls;
 import dev.probesync.model.Failure;
@@ -67,11 +68,9 @@ final class WriteCommand {
             observer.stopWatchingAt(observer.now().plus(timeout));
             int code = finish(
                     console,
-                    Pass.each(
-                            observer,
+                    Pass.each(observer.origin().services(),
                             service -> new Outcome(service, observer.assess(service), List.of(), null),
-                            Wiring.workers()),
-                    lints);
+                            Wiring.workers()), lints, observer.notExamined());
             console.error("This was a dry run, so nothing was written.");
             return code;
         }
@@ -89,19 +88,18 @@ final class WriteCommand {
             }
         }));
         try {
-            return finish(console, repair.run(), lints);
+            return finish(console, repair.run(), lints, observer.notExamined());
         } finally {
             finished.complete(null);
         }
     }
 
-    private int finish(Console console, List<Outcome> outcomes, List<Lint> lints) {
+    private int finish(Console console, List<Outcome> outcomes, List<Lint> lints, List<NotExamined> notExamined) {
         Results results = new Results(
                 outcomes.stream()
                         .flatMap(outcome -> outcome.findings().stream())
                         .toList(),
-                lints,
-                false);
+                lints, notExamined, false);
         List<Step> steps =
                 outcomes.stream().flatMap(outcome -> outcome.done().stream()).toList();
         List<Failure> failures =
@@ -131,7 +129,7 @@ final class WriteCommand {
                 .forEach(f -> console.error(f.label() + ": still " + f.reason()
                         + ". Run repair again, with a longer --timeout if need be, to see it through."));
         return failures.isEmpty()
-                ? ReportCommand.exitCode(results, finding -> !finding.state().settled())
+                ? FailOn.DRIFTED.exitCode(results)
                 : Main.ERROR;
     }
 

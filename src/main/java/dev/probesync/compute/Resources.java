@@ -130,7 +130,7 @@ final class Resources {
                         .map(backend -> backend.getGroup())
                         .toList(),
                 id.equals(check) ? id : check,
-                List.copyOf(message.getCustomResponseHeadersList()));
+                List.copyOf(message.getCustomResponseHeadersList()), message.getTimeoutSec());
     }
 
     static @Nullable Firewall firewall(com.google.cloud.compute.v1.Firewall message) {

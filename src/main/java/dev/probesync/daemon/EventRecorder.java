@@ -30,10 +30,7 @@ public final class EventRecorder {
     private static final Logger LOG = LoggerFactory.getLogger(EventRecorder.class);
 
     private record Said(
-            State state,
-            Reason reason,
-            boolean blind,
-            @Nullable Instant driftedAt) {}
+            Metrics.Counted counted, @Nullable Instant driftedAt) {}
 
     private final Observer observer;
     private final Metrics metrics;
@@ -81,12 +78,10 @@ public final class EventRecorder {
                 driftedAt = null;
             }
             Said current =
-                    new Said(finding.state(), finding.reason(), finding.facts().blind(), driftedAt);
+                    new Said(Metrics.Counted.of(finding), driftedAt);
             now.put(key, current);
             if (last == null
-                    || last.state() != current.state()
-                    || last.reason() != current.reason()
-                    || last.blind() != current.blind()) {
+                    || last.counted().state() != finding.state() || last.counted().reason() != finding.reason() || last.counted().blind() != finding.facts().blind()) {
                 finding(finding, last == null);
             }
         }
@@ -96,9 +91,9 @@ public final class EventRecorder {
     private void replace(Ref service, Map<String, Said> now) {
         Map<String, Said> before = now.isEmpty() ? said.remove(service) : said.put(service, now);
         if (before != null) {
-            before.values().forEach(s -> metrics.backends(s.state(), s.reason(), s.blind(), -1));
+            before.values().forEach(s -> metrics.backends(s.counted(), -1));
         }
-        now.values().forEach(s -> metrics.backends(s.state(), s.reason(), s.blind(), 1));
+        now.values().forEach(s -> metrics.backends(s.counted(), 1));
     }
 
     void retain(Set<Ref> services) {

@@ -1,4 +1,5 @@
 package dev.probesync.daemon;
+import dev.probesync.model.Finding;
 
 import dev.probesync.model.Calls;
 import dev.probesync.model.Reason;
@@ -21,7 +22,9 @@ import java.util.stream.Stream;
 public final class Metrics implements Calls {
     private final PrometheusMeterRegistry registry = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
     private final Map<List<Object>, AtomicInteger> backends = new ConcurrentHashMap<>();
-    private final AtomicInteger unverifiable = new AtomicInteger();
+    private final Map<List<Object>, AtomicInteger> accepted = new ConcurrentHashMap<>();
+private final AtomicInteger down = new AtomicInteger();
+private final AtomicInteger unverifiable = new AtomicInteger();
     private final AtomicInteger leader = new AtomicInteger();
     private final AtomicLong goodPass = new AtomicLong(System.nanoTime());
     private final Counter restores = Counter.builder("probesync.restores")
@@ -38,7 +41,8 @@ public final class Metrics implements Calls {
         Gauge.builder("probesync.backends.unverifiable", () -> whileLeading(unverifiable))
                 .description("Backends whose pods probesync cannot reach.")
                 .register(registry);
-        Gauge.builder("probesync.leader", leader::get)
+        Gauge.builder("probesync.backends.down", () -> whileLeading(down)).description("Backends that cannot serve, unless the reason is accepted.").register(registry);
+Gauge.builder("probesync.leader", leader::get)
                 .description("1 on the replica that syncs.")
                 .register(registry);
         Gauge.builder(
@@ -78,17 +82,27 @@ public final class Metrics implements Calls {
         return succeeded ? "ok" : "error";
     }
 
-    void backends(State state, Reason reason, boolean blind, int step) {
-        backends.computeIfAbsent(List.of(state, reason), key -> {
-                    AtomicInteger count = new AtomicInteger();
-                    Gauge.builder("probesync.backends", () -> whileLeading(count))
-                            .description("Backends by state and reason.")
-                            .tags("state", state.toString(), "reason", reason.toString())
-                            .register(registry);
-                    return count;
-                })
-                .addAndGet(step);
-        unverifiable.addAndGet(blind ? step : 0);
+    /** What the gauges count of a backend. */
+    record Counted(State state, Reason reason, boolean blind, boolean down, boolean accepted) {
+        static Counted of(Finding finding) {
+            return new Counted(finding.state(), finding.reason(), finding.facts().blind(), finding.down(), finding.accepts(finding.diagnosis()));
+        }
+    }
+
+    void backends(Counted backend, int step) {
+        // Each series of the first has one of the second, so that an alert can subtract them.
+        gauge(backends, "probesync.backends", "Backends by state and reason.", backend).addAndGet(step);
+        gauge(accepted, "probesync.backends.accepted", "Those of them whose Service accepts the reason.", backend).addAndGet(backend.accepted() ? step : 0);
+        down.addAndGet(backend.down() && !backend.accepted() ? step : 0);
+        unverifiable.addAndGet(backend.blind() ? step : 0);
+    }
+
+    private AtomicInteger gauge(Map<List<Object>, AtomicInteger> series, String name, String description, Counted backend) {
+        return series.computeIfAbsent(List.of(backend.state(), backend.reason()), _ -> {
+            AtomicInteger count = new AtomicInteger();
+            Gauge.builder(name, () -> whileLeading(count)).description(description).tags("state", backend.state().toString(), "reason", backend.reason().toString()).register(registry);
+            return count;
+        });
     }
 
     /** A sync that was under way when the Lease was lost still reports, and the new leader counts that backend too. */

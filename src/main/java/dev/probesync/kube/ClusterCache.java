@@ -1,4 +1,7 @@
 package dev.probesync.kube;
+import dev.probesync.model.NotExamined;
+import java.util.Optional;
+import dev.probesync.model.Workload;
 
 import static java.util.Objects.requireNonNull;
 
@@ -56,6 +59,28 @@ public final class ClusterCache implements ObjectSource {
     @Override
     public @Nullable JsonNode whole(Kind kind, Ref ref) {
         return api.get(kind, ref);
+    }
+
+    @Override
+    public Optional<List<Workload>> workloads(String namespace) {
+        List<Workload> found = new ArrayList<>();
+        for (Kind kind : Kind.rollingOut().toList()) {
+            try {
+                api.list(kind, namespace, Map.of(), json -> found.add(Pods.workload(kind, json)));
+            } catch (Failure failure) {
+                if (failure.kind() == Failure.Kind.TRANSIENT) {
+                    throw failure;
+                } else if (kind != Kind.ROLLOUT) {
+                    return Optional.empty();
+                }
+            }
+        }
+        return Optional.of(found);
+    }
+
+    @Override
+    public List<NotExamined> notExamined() {
+        return List.of();
     }
 
     /** The id that GKE puts into the names of this cluster's Compute resources. */

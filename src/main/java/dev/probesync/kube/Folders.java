@@ -1,4 +1,5 @@
 package dev.probesync.kube;
+import java.util.Objects;
 
 import java.io.IOException;
 import java.nio.file.Files;
@@ -9,7 +10,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
 
-/** Finds the manifests under a folder. It follows links, reads each folder once, and leaves out what is hidden. */
+/** Finds the manifests under a folder. It follows links, reads each folder once, and leaves out what is hidden and node_modules. */
 final class Folders {
     private final Path root;
     private final Set<Path> visited = new HashSet<>();
@@ -28,7 +29,7 @@ final class Folders {
     private void visit(Path folder) throws IOException {
         List<Path> entries;
         try (Stream<Path> listed = Files.list(folder)) {
-            entries = listed.filter(entry -> !entry.getFileName().toString().startsWith("."))
+            entries = listed.filter(entry -> !entry.getFileName().toString().startsWith(".") && !entry.endsWith("node_modules"))
                     .sorted()
                     .toList();
         }
@@ -43,6 +44,10 @@ final class Folders {
                 manifests.add(entry);
             }
         }
+    }
+
+    static boolean inChartTemplates(Path file) {
+        return Stream.iterate(file.toAbsolutePath(), Objects::nonNull, Path::getParent).anyMatch(folder -> folder.endsWith("templates") && Files.exists(folder.resolveSibling("Chart.yaml")));
     }
 
     /** A link that leads nowhere counts, so that it is reported and not passed over. */

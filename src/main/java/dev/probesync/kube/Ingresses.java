@@ -1,4 +1,5 @@
 package dev.probesync.kube;
+import java.util.stream.Collectors;
 
 import static java.util.Objects.requireNonNullElse;
 
@@ -28,17 +29,15 @@ final class Ingresses {
 
     static Ingress ingress(Meta meta, JsonNode json) {
         JsonNode spec = json.path("spec");
-        JsonNode fallback = spec.has("defaultBackend") ? spec.get("defaultBackend") : spec.path("backend");
-        Stream<JsonNode> paths = Json.each(spec, "rules")
-                .flatMap(rule -> Json.each(rule.path("http"), "paths"))
-                .map(path -> path.path("backend"));
+        JsonNode named = spec.has("defaultBackend") ? spec.get("defaultBackend") : spec.path("backend");
+        PortOf fallback = named.isObject() ? backend(meta, named) : new PortOf(Names.DEFAULT_BACKEND, PortRef.of("http"));
+        List<Ingress.Rule> rules = Json.each(spec, "rules")
+                .map(rule -> new Ingress.Rule(Json.text(rule, "host"), rule.hasNonNull("http"), Json.each(rule.path("http"), "paths")
+                        .map(path -> new Ingress.Path(Json.text(path, "pathType").intern(), Json.text(path, "path"), backend(meta, path.path("backend")))).toList()))
+                .toList();
         List<PortOf> backends = Stream.concat(
-                        Stream.concat(paths, Stream.of(fallback))
-                                .map(backend -> backend(meta, backend))
-                                .filter(Objects::nonNull),
-                        fallback.isObject()
-                                ? Stream.empty()
-                                : Stream.of(new PortOf(Names.DEFAULT_BACKEND, PortRef.of("http"))))
+                        rules.stream().flatMap(rule -> rule.paths().stream()).flatMap(path -> Stream.ofNullable(path.backend())),
+                        Stream.ofNullable(fallback))
                 .distinct()
                 .toList();
         Map<String, Health> health = new HashMap<>();
@@ -52,11 +51,7 @@ final class Ingresses {
                 meta,
                 Json.strings(Mapping.annotations(json), ANNOTATIONS::contains),
                 Json.optional(spec, "ingressClassName"),
-                Json.each(spec, "rules")
-                        .map(rule -> new Ingress.Rule(Json.text(rule, "host"), rule.hasNonNull("http")))
-                        .toList(),
-                backends,
-                Map.copyOf(health));
+                rules, fallback, backends, Json.each(json.path("status").path("loadBalancer"), "ingress").map(address -> Json.text(address, "ip")).collect(Collectors.toSet()),Map.copyOf(health));
     }
 
     private static @Nullable PortOf backend(Meta meta, JsonNode backend) {
@@ -103,8 +98,7 @@ final class Ingresses {
                 meta,
                 Mapping.ownership(json, Names.generatedFor(meta.ref()) != null),
                 Mapping.checkSpec(Json.optional(block, "type"), block, "".equals(path) ? "/" : path, null, block),
-                Json.texts(json.path("spec").path("customResponseHeaders"), "headers"),
-                new BackendConfig.Marks(
+                Json.texts(json.path("spec").path("customResponseHeaders"), "headers"), Json.integer(json.path("spec"), "timeoutSec", 30), new BackendConfig.Marks(
                         Json.time(annotations, Names.STAMP),
                         requireNonNullElse(Json.optional(annotations, Names.SERVING_PATH), "/")));
     }

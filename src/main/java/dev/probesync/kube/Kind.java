@@ -55,8 +55,12 @@ public enum Kind {
                 .orElse(null);
     }
 
+    static Stream<Kind> rollingOut() {
+        return Stream.of(DEPLOYMENT, STATEFUL_SET, DAEMON_SET, ROLLOUT);
+    }
+
     static @Nullable Kind rollingOut(String name) {
-        return Stream.of(DEPLOYMENT, STATEFUL_SET, DAEMON_SET, ROLLOUT)
+        return rollingOut()
                 .filter(k -> k.kind.equals(name))
                 .findFirst()
                 .orElse(null);

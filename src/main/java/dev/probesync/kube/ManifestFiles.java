@@ -1,4 +1,11 @@
 package dev.probesync.kube;
+import java.nio.file.InvalidPathException;
+import java.util.stream.Collectors;
+import java.nio.charset.StandardCharsets;
+import java.util.HashSet;
+import java.util.Set;
+import dev.probesync.model.NotExamined;
+import org.jspecify.annotations.Nullable;
 
 import dev.probesync.model.Failure;
 import dev.probesync.model.Source;
@@ -33,32 +40,60 @@ final class ManifestFiles {
 
     private static final Pattern SEPARATOR = Pattern.compile("---(?![^\\s#])");
 
+    
+    /** An object has all three keys, and one with a mistake still has two. */
+    private static final Pattern OBJECT = Pattern.compile("\\b(apiVersion|kind|metadata)[\"']?[ \\t]*+:");
+
+    private static final Pattern TEMPLATE = Pattern.compile("\\{\\{|\\{%|\\$\\{|<%");
+    private static final String UNRENDERED = "A template is not a manifest. Render it, as with helm template, and read that with -f -.";
+
+    /** What was read, and the files that gave nothing. */
+    record Read<T>(List<T> documents, List<NotExamined> passedOver) {}
+
+    /** Makes something of a document. One that may be a template must be shown to be valid throughout. */
+    interface Mapper<T> {
+        Stream<T> map(JsonNode document, boolean suspect);
+    }
+
     private record Piece(String file, int line, String text) {}
 
+    private record Mapped<T>(String file, List<T> documents, @Nullable Failure failure) {}
+
     private final List<Piece> pieces = new ArrayList<>();
+    private final List<NotExamined> passedOver = new ArrayList<>();
+
+    /** The files that were found in a folder and have a placeholder in them. If they are not valid, they are templates. */
+    private final Set<String> suspects = new HashSet<>();
+
     private final AtomicLong room = new AtomicLong(MOST_BYTES);
 
     private ManifestFiles() {}
 
     /** Maps each document as soon as it is parsed, side by side, so that those of no interest are dropped at once. */
-    static <T> List<T> read(List<String> names, InputStream stdin, Function<JsonNode, Stream<T>> mapping) {
+    static <T> Read<T> read(List<String> names, InputStream stdin, Mapper<T> mapper) {
         ManifestFiles inputs = new ManifestFiles();
         names.forEach(name -> inputs.add(name, stdin));
+        inputs.suspects.removeAll(names.stream().map(name -> Path.of(name).normalize().toString()).collect(Collectors.toSet()));
         // Failures are kept as values, so that the first in the input is the one reported.
-        List<Supplier<List<T>>> results = inputs.pieces.parallelStream()
-                .<Supplier<List<T>>>map(piece -> {
-                    try {
-                        List<T> mapped =
-                                inputs.parse(piece).stream().flatMap(mapping).toList();
-                        return () -> mapped;
-                    } catch (Failure failure) {
-                        return () -> {
-                            throw failure;
-                        };
-                    }
-                })
-                .toList();
-        return results.stream().flatMap(result -> result.get().stream()).toList();
+        List<Mapped<T>> results = inputs.pieces.parallelStream().map(piece -> inputs.map(piece, mapper)).toList();
+        Set<String> templates = new HashSet<>();
+        for (Mapped<T> result : results) {
+            if (result.failure() != null && !inputs.suspects.contains(result.file())) {
+                throw result.failure();
+            } else if (result.failure() != null && templates.add(result.file())) {
+                inputs.passedOver.add(new NotExamined(result.file(), UNRENDERED));
+            }
+        }
+        return new Read<>(results.stream().filter(result -> !templates.contains(result.file())).flatMap(result -> result.documents().stream()).toList(), inputs.passedOver);
+    }
+
+    private <T> Mapped<T> map(Piece piece, Mapper<T> mapper) {
+        try {
+            boolean suspect = suspects.contains(piece.file()) && TEMPLATE.matcher(piece.text()).find();
+            return new Mapped<>(piece.file(), parse(piece).stream().flatMap(document -> mapper.map(document, suspect)).toList(), null);
+        } catch (Failure failure) {
+            return new Mapped<>(piece.file(), List.of(), failure);
+        }
     }
 
     private void add(String name, InputStream stdin) {
@@ -72,13 +107,35 @@ final class ManifestFiles {
                 throw new Failure(Failure.Kind.SETUP, name + ": no such file or folder.");
             }
             for (Path file : Files.isDirectory(root) ? Folders.manifestsIn(root) : List.of(root)) {
-                try (InputStream in = Files.newInputStream(file)) {
-                    split(file.normalize().toString(), in);
+                if (!Files.isDirectory(root) || mayBeManifest(file)) {
+                    try (InputStream in = Files.newInputStream(file)) {
+                        split(file.normalize().toString(), in);
+                    }
                 }
             }
-        } catch (IOException | UncheckedIOException e) {
+        } catch (IOException | UncheckedIOException | InvalidPathException e) {
             throw new Failure(Failure.Kind.SETUP, name + ": cannot be read (" + e + ").", e);
         }
+    }
+
+    /** A repository holds much YAML and JSON that is not for Kubernetes. A broken manifest is still refused. */
+    private boolean mayBeManifest(Path file) throws IOException {
+        String name = file.normalize().toString();
+        String text;
+        try (InputStream in = Files.newInputStream(file)) {
+            // The words are ASCII, which UTF-16 spells with a zero beside each letter.
+            text = new String(in.readNBytes(MOST_BYTES), StandardCharsets.ISO_8859_1).replace("\0", "");
+        }
+        boolean template = TEMPLATE.matcher(text).find();
+        if (template && Folders.inChartTemplates(file)) {
+            passedOver.add(new NotExamined(name, UNRENDERED));
+        } else if (OBJECT.matcher(text).results().map(word -> word.group(1)).distinct().limit(2).count() < 2 && !Kustomizations.named(name)) {
+            passedOver.add(new NotExamined(name, "There is no Kubernetes object in it."));
+        } else {
+            suspects.addAll(template ? Set.of(name) : Set.of());
+            return true;
+        }
+        return false;
     }
 
     private void split(String file, InputStream in) throws IOException {

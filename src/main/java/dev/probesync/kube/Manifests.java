@@ -1,4 +1,10 @@
 package dev.probesync.kube;
+import java.util.ArrayList;
+import static java.util.Objects.requireNonNullElse;
+import java.util.Comparator;
+import dev.probesync.model.NotExamined;
+import java.util.Optional;
+import dev.probesync.model.Workload;
 
 import static java.util.Objects.requireNonNull;
 
@@ -28,25 +34,28 @@ import tools.jackson.databind.node.ObjectNode;
 public final class Manifests implements ObjectSource {
     private record Document(@Nullable Kind kind, ObjectNode json) {}
 
+    /** Kinds that put a load balancer before pods, or that stand for manifests which are not in the input. */
+    private static final Set<String> NOT_JUDGED = Set.of("GRPCRoute", "TCPRoute", "TLSRoute", "MultiClusterIngress", "MultiClusterService", "InferencePool", "HelmRelease");
+
     private record Id(Kind kind, Ref ref) {}
 
     private final Store store = new Store();
     private final Scope scope;
     private final Map<Id, ObjectNode> documents = new LinkedHashMap<>();
     private final Set<Id> withoutNamespace = new HashSet<>();
+private final List<NotExamined> notExamined = new ArrayList<>();
 
     public Manifests(List<String> inputs, InputStream stdin, Scope scope, Consumer<String> warnings) {
         this.scope = scope;
-        List<Document> all = ManifestFiles.read(inputs, stdin, Manifests::objects);
-        if (all.isEmpty()) {
-            throw new Failure(
-                    Failure.Kind.SETUP,
-                    "No Kubernetes objects in " + String.join(", ", inputs).replaceAll("^-$", "standard input")
-                            + ". If a command was to print them, check that it succeeded.");
+        ManifestFiles.Read<Document> read = ManifestFiles.read(inputs, stdin, Manifests::checked);
+        if (read.documents().isEmpty()) {
+            throw new Failure(Failure.Kind.SETUP,
+                    "No Kubernetes objects in " + String.join(", ", inputs).replaceAll("^-$", "standard input") + ". "
+                            + read.passedOver().stream().map(file -> file.name() + ": " + file.why()).min(Comparator.comparing(why -> !why.contains("template"))).orElse("If a command was to print them, check that it succeeded."));
         }
-        List<Document> known =
-                all.stream().filter(document -> document.kind() != null).toList();
-        String namespace = defaultNamespace(known);
+        notExamined.addAll(read.passedOver());
+        List<Document> known = known(read.documents());
+        String namespace = defaultNamespace(known, warnings);
         for (Document document : known) {
             ObjectNode json = document.json();
             boolean unnamed = Mapping.ref(json).namespace().isEmpty();
@@ -72,6 +81,34 @@ public final class Manifests implements ObjectSource {
                 store.put(object.getClass(), object.ref(), object);
             }
         }
+    }
+
+    private List<Document> known(List<Document> all) {
+        Set<String> patches = new HashSet<>();
+        for (Document document : all) {
+            JsonNode json = document.json();
+            if (document.kind() == null && Kustomizations.is(json)) {
+                Kustomizations.unapplied(json).forEach(notExamined::add);
+                Kustomizations.patchFiles(json).forEach(patches::add);
+            } else if (document.kind() == null && !json.isEmpty()) {
+                Ref ref = Mapping.ref(json);
+                if (ref.namespace().isEmpty() || scope.reads(ref.namespace())) {
+                    notExamined.add(new NotExamined(Json.text(json, "kind") + " " + (ref.namespace().isEmpty() ? ref.name() : ref), "That kind is not supported."));
+                }
+            }
+        }
+        return all.stream().filter(document -> document.kind() != null && !patches.contains(Kustomizations.file(document.json()))).toList();
+    }
+
+    private static Stream<Document> checked(JsonNode json, boolean suspect) {
+        List<Document> found = objects(json).toList();
+        for (Document document : suspect ? found : List.<Document>of()) {
+            Kind kind = document.kind();
+            if (kind != null) {
+                var _ = kind.workload() ? Pods.workload(kind, document.json()) : Mapping.read(kind, document.json());
+            }
+        }
+        return found.stream();
     }
 
     /** A mistyped namespace would leave a report with nothing wrong in it. */
@@ -102,8 +139,8 @@ public final class Manifests implements ObjectSource {
                                     .put("apiVersion", Json.text(json, "apiVersion")))
                     .flatMap(Manifests::objects);
         }
-        if (name.isEmpty()) {
-            if (json.has("apiVersion") && json.has("metadata")) {
+        if (Kustomizations.is(json) || NOT_JUDGED.contains(name)) { return Stream.of(new Document(null, json.asObject())); }
+if (name.isEmpty()) { if (json.has("apiVersion") && json.has("metadata")) {
                 throw Json.invalid(json, "this object has no kind");
             }
             return Stream.empty();
@@ -150,15 +187,21 @@ public final class Manifests implements ObjectSource {
         }
     }
 
-    /** Charts often set the namespace on only some objects, and are installed into that same one. */
-    private String defaultNamespace(List<Document> known) {
-        Set<String> named = scope.namespaces().size() == 1
-                ? scope.namespaces()
-                : known.stream()
-                        .map(document -> Mapping.ref(document.json()).namespace())
-                        .filter(namespace -> !namespace.isEmpty())
-                        .collect(Collectors.toSet());
-        return named.size() == 1 ? named.iterator().next() : "default";
+    /** Charts often set the namespace on only some objects, and are installed into that same one. An application that is whole without it is no such chart. */
+    private String defaultNamespace(List<Document> known, Consumer<String> warnings) {
+        if (scope.namespaces().size() == 1) {
+            return scope.namespaces().iterator().next();
+        }
+        Map<String, Set<Kind>> kinds = known.stream().collect(Collectors.groupingBy(document -> Mapping.ref(document.json()).namespace(), Collectors.mapping(document -> requireNonNull(document.kind()), Collectors.toSet())));
+        Set<Kind> unnamed = requireNonNullElse(kinds.remove(""), Set.of());
+        boolean whole = unnamed.contains(Kind.SERVICE) && unnamed.stream().anyMatch(Kind::workload) && (unnamed.contains(Kind.INGRESS) || unnamed.contains(Kind.HTTP_ROUTE))
+                && kinds.values().stream().noneMatch(named -> named.contains(Kind.BACKEND_CONFIG) || named.contains(Kind.HEALTH_CHECK_POLICY));
+        if (unnamed.isEmpty() || kinds.size() != 1 || whole || kinds.containsKey("default")) {
+            return "default";
+        }
+        String namespace = kinds.keySet().iterator().next();
+        warnings.accept("Objects without a namespace are taken to be in " + namespace + ", as the others are. Give -n if they are not.");
+        return namespace;
     }
 
     private @Nullable Resource read(Id id, ObjectNode json, int order) {
@@ -186,6 +229,16 @@ public final class Manifests implements ObjectSource {
     @Override
     public Store store() {
         return store;
+    }
+
+    @Override
+    public Optional<List<Workload>> workloads(String namespace) {
+        return Optional.empty();
+    }
+
+    @Override
+    public List<NotExamined> notExamined() {
+        return notExamined;
     }
 
     @Override

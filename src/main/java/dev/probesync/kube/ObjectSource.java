@@ -1,4 +1,6 @@
 package dev.probesync.kube;
+import dev.probesync.model.NotExamined;
+import java.util.Optional;
 
 import dev.probesync.model.Pod;
 import dev.probesync.model.Ref;
@@ -20,8 +22,15 @@ public interface ObjectSource {
     default @Nullable Workload workload(String namespace, Pod.Owner owner) {
         Kind kind = Kind.rollingOut(owner.kind());
         JsonNode json = kind == null ? null : whole(kind, new Ref(namespace, owner.name()));
-        return json == null ? null : Pods.workload(json);
+        return kind == null || json == null ? null : Pods.workload(kind, json);
     }
+
+    /** Those that may have no pods. Empty if they cannot be listed. */
+    Optional<List<Workload>> workloads(String namespace);
+
+    /** What was passed over before it reached the store. */
+    List<NotExamined> notExamined();
+
 
     default List<Ref> services() {
         return store().subjects().stream()

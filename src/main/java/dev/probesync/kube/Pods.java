@@ -124,7 +124,7 @@ final class Pods {
         return Json.text(variable, "name").equals("ISTIO_KUBE_APP_PROBERS");
     }
 
-    static Workload workload(JsonNode json) {
+    static Workload workload(Kind kind, JsonNode json) {
         JsonNode spec = json.path("spec");
         JsonNode status = json.path("status");
         boolean held = Json.text(spec, "paused").equals("true")
@@ -134,10 +134,8 @@ final class Pods {
                 || !status.path("pauseConditions").isEmpty()
                 || Json.text(status, "abort").equals("true");
         return new Workload(
-                containers(spec.path("template").path("spec")),
-                held,
-                Json.integer(spec, "replicas", 1),
-                Json.text(spec.path("strategy").path("rollingUpdate"), "maxSurge"));
+                template(kind, Mapping.meta(json, false), spec.path("template")), held, requireNonNullElse(Json.integer(spec, "replicas"), 1),
+ Json.text(spec.path("strategy").path("rollingUpdate"), "maxSurge"), Text.shorten(Json.text(PodStatus.condition(status, "ReplicaFailure"), "message"), 300));
     }
 
     /** Whether an Argo Rollout's newest revision is a canary or a preview that has yet to be promoted. */

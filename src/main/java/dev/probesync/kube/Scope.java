@@ -23,8 +23,12 @@ public record Scope(Set<String> namespaces, Selector selector, Set<Ref> services
         return namespaces.isEmpty() || namespaces.contains(namespace);
     }
 
-    public boolean includes(Cluster cluster, Ref ref) {
-        if (!reads(ref.namespace()) || !(services.isEmpty() || services.contains(ref))) {
+    /** Whether the Service is in scope, whatever its labels. */
+    public boolean names(Ref ref) {
+        return reads(ref.namespace()) && (services.isEmpty() || services.contains(ref));
+    }
+
+    public boolean includes(Cluster cluster, Ref ref) { if (!names(ref)) {
             return false;
         }
         Service service = cluster.get(Service.class, ref);

@@ -3,8 +3,12 @@ package dev.probesync.model;
 import java.time.Instant;
 import java.util.List;
 
-/** A BackendConfig. */
-public record BackendConfig(Meta meta, Ownership ownership, CheckSpec check, List<String> responseHeaders, Marks marks)
+/**
+ * A BackendConfig.
+ *
+ * @param timeoutSec the backend service's, not the check's
+ */
+public record BackendConfig(Meta meta, Ownership ownership, CheckSpec check, List<String> responseHeaders, int timeoutSec, Marks marks)
         implements Resource {
 
     /**

@@ -15,4 +15,4 @@ public record BackendService(
         boolean internal,
         List<String> groups,
         @Nullable ComputeId check,
-        List<String> responseHeaders) {}
+        List<String> responseHeaders, int timeoutSec) {}

@@ -1,4 +1,6 @@
 package dev.probesync.model;
+import java.util.Set;
+import java.util.Optional;
 
 import static java.util.Objects.requireNonNullElse;
 
@@ -12,6 +14,8 @@ import org.jspecify.annotations.Nullable;
  *
  * @param port null if an Ingress names a port that does not exist
  * @param backend null if the Service or its port is missing
+ * @param cautions what is likely, but not certain, to be wrong
+ * @param accepted the reasons that the Service says need no attention
  * @param recheck how soon it is worth looking again although nothing in the cluster changes
  */
 public record Finding(
@@ -20,14 +24,11 @@ public record Finding(
         List<Resource> frontends,
         @Nullable Backend backend,
         State state,
-        Diagnosis diagnosis,
-        List<Write> writes,
+        Diagnosis diagnosis, List<Diagnosis> cautions, Set<String> accepted, List<Write> writes,
         Facts facts,
         @Nullable Duration recheck) {
 
-    public static final Comparator<Finding> PROBLEMS_FIRST = Comparator.comparing(Finding::state)
-            .thenComparing(f -> f.facts.health() != Health.UNHEALTHY)
-            .thenComparing(Finding::service)
+    public static final Comparator<Finding> PROBLEMS_FIRST = Comparator.comparing((Finding f) -> !f.down()).thenComparing(Finding::state).thenComparing(Finding::service)
             .thenComparing(f -> requireNonNullElse(f.port, 0));
 
     /**
@@ -35,20 +36,12 @@ public record Finding(
      *
      * @param config the BackendConfig or HealthCheckPolicy that governs the check
      * @param container the one that serves the port
-     * @param reach what the firewall and the NetworkPolicies do to the probers; empty unless {@code explain} asked
+     * @param endpoints null unless the load balancer was asked
      */
     public record Facts(
-            @Nullable Check current,
-            @Nullable Check desired,
-            Health health,
-            ProbeResults toCurrent,
-            ProbeResults toDesired,
-            @Nullable Resource config,
-            @Nullable Container container,
-
-            String reach) {
-        public static final Facts NONE =
-                new Facts(null, null, Health.UNKNOWN, ProbeResults.NONE, ProbeResults.NONE, null, null, "");
+            @Nullable Check current, @Nullable Check desired, Health health, @Nullable EndpointHealth endpoints,
+            ProbeResults toCurrent, ProbeResults toDesired, @Nullable Resource config, @Nullable Container container, Detail detail) {
+        public static final Facts NONE = new Facts(null, null, Health.UNKNOWN, null, ProbeResults.NONE, ProbeResults.NONE, null, null, Detail.NONE);
 
         /** Whether the pods were asked and reached. */
         public boolean verified() {
@@ -61,10 +54,17 @@ public record Finding(
         }
     }
 
+    /** How many endpoints are healthy, of those that there should be. */
+    public record Count(int healthy, int total) {
+        @Override
+        public String toString() {
+            return healthy + "/" + total;
+        }
+    }
+
     /** For a Service port that leads to no backend. */
-    public static Finding without(
-            Ref service, @Nullable Integer port, List<Resource> frontends, State state, Diagnosis diagnosis) {
-        return new Finding(service, port, frontends, null, state, diagnosis, List.of(), Facts.NONE, null);
+    public static Finding without(Ref service, @Nullable Integer port, List<Resource> frontends, State state, Diagnosis diagnosis) {
+        return new Finding(service, port, frontends, null, state, diagnosis, List.of(), Set.of(), List.of(), Facts.NONE, null);
     }
 
     public Reason reason() {
@@ -72,7 +72,33 @@ public record Finding(
     }
 
     public Finding instead(State otherState, Diagnosis other, @Nullable Duration otherRecheck) {
-        return new Finding(service, port, frontends, backend, otherState, other, writes, facts, otherRecheck);
+        return new Finding(service, port, frontends, backend, otherState, other, cautions, accepted, writes, facts, otherRecheck);
+    }
+
+    public Finding with(List<Diagnosis> otherCautions, Set<String> otherAccepted, List<Write> otherWrites) {
+        return new Finding(service, port, frontends, backend, state, diagnosis, otherCautions, otherAccepted, otherWrites, facts, recheck);
+    }
+
+    /** Whether requests for it fail, and nobody has asked for that. */
+    public boolean down() {
+        return !state.settled() && (facts.health() == Health.UNHEALTHY || reason() == Reason.TARGET_PORT_CLOSED || (backend == null && state == State.BLOCKED));
+    }
+
+    /** A read that failed shows nothing that could be accepted. */
+    public boolean accepts(Diagnosis which) {
+        return state != State.UNKNOWN && accepted.contains(which.reason().toString());
+    }
+
+    /** Behind a NEG it counts pods, also those that have no address yet. Behind instance groups it counts nodes. */
+    public Optional<Count> count() {
+        EndpointHealth endpoints = facts.endpoints();
+        if (backend == null || endpoints == null) {
+            return Optional.empty();
+        }
+        List<Pod> pods = backend.pods().stream().filter(pod -> !pod.terminating()).toList();
+        return Optional.of(backend.neg() && !backend.service().selector().isEmpty()
+                ? new Count((int) pods.stream().filter(pod -> endpoints.healthy().contains(pod.ip())).count(), pods.size())
+                : new Count(endpoints.healthy().size(), endpoints.healthy().size() + endpoints.unhealthy().size()));
     }
 
     public @Nullable HealthCheck healthCheck() {
@@ -119,7 +145,7 @@ public record Finding(
         if (reason() == Reason.CONFIRMING || state == State.UNKNOWN) {
             return because("Healthy", Condition.Status.UNKNOWN);
         }
-        if (facts.health() == Health.UNHEALTHY || (state == State.BLOCKED && failsThoughSynced())) {
+        if (down() || facts.health() == Health.UNHEALTHY || (state == State.BLOCKED && failsThoughSynced())) {
             return because("Healthy", Condition.Status.FALSE);
         }
         if (facts.health() == Health.HEALTHY && reason() != Reason.NO_PODS) {
@@ -137,9 +163,7 @@ public record Finding(
     }
 
     private boolean failsThoughSynced() {
-        return facts.current() != null
-                && facts.current().equals(facts.desired())
-                && (reason().link() == Link.FIREWALL
+        return facts.current() != null && facts.current().equals(facts.desired()) && (reason().link() == Link.FIREWALL || reason() == Reason.PODS_NOT_READY || reason() == Reason.NO_ENDPOINTS
                         || reason() == Reason.CHECK_FAILING
                         || reason() == Reason.TARGET_PORT_CLOSED
                         || reason() == Reason.PROBE_REJECTED

@@ -1,4 +1,5 @@
 package dev.probesync.model;
+import java.util.Set;
 
 import java.util.List;
 import java.util.Map;
@@ -7,6 +8,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * An Ingress.
  *
+ * @param fallback its default backend, which is GKE's own unless it names one; null if that is no Service
  * @param health the controller's {@code backends} annotation, by backend service name; up to 10 minutes old
  */
 public record Ingress(
@@ -14,11 +16,13 @@ public record Ingress(
         Map<String, String> annotations,
         @Nullable String className,
         List<Rule> rules,
-        List<PortOf> backends,
-        Map<String, Health> health)
+        @Nullable PortOf fallback, List<PortOf> backends, Set<String> addresses, Map<String, Health> health)
         implements Resource {
 
-    public record Rule(String host, boolean http) {}
+    public record Rule(String host, boolean http, List<Path> paths) {}
+
+    /** {@code backend} is null if it is no Service. */
+    public record Path(String type, String path, @Nullable PortOf backend) {}
 
     /** The load balancer that GKE builds for it, if any. GKE reads the annotation, never {@code ingressClassName}. */
     public @Nullable Balancer balancer() {

@@ -9,7 +9,7 @@ import java.util.function.BiConsumer;
 import java.util.stream.Collectors;
 
 /** Everything that one pass found, problems first. */
-public record Results(List<Finding> findings, List<Lint> lints, boolean fromFiles) {
+public record Results(List<Finding> findings, List<Lint> lints, List<NotExamined> notExamined, boolean fromFiles) {
     public Results {
         findings = findings.stream().sorted(Finding.PROBLEMS_FIRST).toList();
     }

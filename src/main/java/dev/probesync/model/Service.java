@@ -1,4 +1,7 @@
 package dev.probesync.model;
+import java.util.stream.Collectors;
+import java.util.Set;
+import java.util.regex.Pattern;
 
 import java.util.List;
 import java.util.Map;
@@ -13,6 +16,7 @@ import org.jspecify.annotations.Nullable;
  * @param betaNaming the {@code beta.} spelling, which the other one hides entirely
  * @param namedByOthers whether a field manager other than ours has written {@code naming}
  * @param localTraffic whether {@code externalTrafficPolicy} is {@code Local}, under which a node keeps the source address
+ * @param exposesNegs whether its NEG annotation asks for NEGs by port, as a standalone NEG or a Gateway does
  * @param customNegs by port, how the URLs end of the NEGs that the user has named
  */
 public record Service(
@@ -28,7 +32,7 @@ public record Service(
         @Nullable BackendConfigAnnotation betaNaming,
         boolean namedByOthers,
         boolean publishesUnready,
-        boolean localTraffic,
+        boolean localTraffic, boolean exposesNegs,
         Map<Integer, List<String>> customNegs)
         implements Resource {
 
@@ -96,6 +100,12 @@ public record Service(
         String key = Names.PREFIX + name;
         String forPort = annotations.getOrDefault(key + "." + port.name(), annotations.get(key + "." + port.number()));
         return forPort != null ? forPort : annotations.get(key);
+    }
+
+    /** The reasons that the user has accepted, for this port or, with null, for all. */
+    public Set<String> accepted(@Nullable Port port) {
+        String names = port == null ? annotations.get(Names.PREFIX + "accept") : setting("accept", port);
+        return Stream.ofNullable(names).flatMap(Pattern.compile("[,\\s]+")::splitAsStream).filter(name -> !name.isEmpty()).collect(Collectors.toSet());
     }
 
     public boolean flag(String name, Port port) {

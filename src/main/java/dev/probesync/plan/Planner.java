@@ -1,4 +1,8 @@
 package dev.probesync.plan;
+import dev.probesync.plan.describe.Findings;
+import dev.probesync.model.HttpRoute;
+import dev.probesync.plan.lint.RouteLints;
+import java.util.Set;
 
 import dev.probesync.model.Backend;
 import dev.probesync.model.BackendConfig;
@@ -143,15 +147,13 @@ public final class Planner {
         Description description = claim.map(w -> Describer.otherWriter(w.to()))
                 .or(() -> surge.map(RolloutDiagnosis::surge))
                 .orElseGet(() -> new Describer(survey, decision, next).describe());
-        Finding finding = finding(
-                state.backend(),
-                Stream.of(recheck(survey, target, next), Bridges.nextLook(state))
+        Finding finding = Findings.of(state, decision, Stream.of(recheck(survey, target, next), Bridges.nextLook(state))
                         .flatMap(Optional::stream)
                         .min(Comparator.naturalOrder())
                         .map(description::again)
                         .orElse(description),
-                claim.isPresent() ? List.of() : surge.<List<Write>>map(List::of).orElse(next.allWrites()),
-                facts(state, decision));
+                claim.isPresent() ? List.of() : surge.<List<Write>>map(List::of).orElse(next.allWrites()));
+findings.add(finding);
         if (!finding.writes().isEmpty()) {
             steps.add(
                     surge.isPresent()
@@ -232,30 +234,6 @@ public final class Planner {
                         && gate.move(goal).optional());
     }
 
-    private Finding.Facts facts(BackendState state, Decision decision) {
-        Backend backend = state.backend();
-        boolean explain = snapshot.settings().task() == Settings.Task.EXPLAIN;
-        // Nothing is asked on behalf of a backend that the user has opted out.
-        boolean asked = !state.pods().isEmpty() && !backend.leftOut();
-        Optional<Check> desired = snapshot.settings().task() == Settings.Task.UNDO
-                ? decision.refusal().map(refusal -> refusal.move().to()).or(() -> Optional.of(decision.target()))
-                : state.desired()
-                        .filter(d -> state.managed()
-                                && decision.refusal()
-                                        .filter(r -> r.rule() == Rule.NOT_HTTP)
-                                        .isEmpty())
-                        .flatMap(DesiredCheck::check);
-        return new Finding.Facts(
-                state.live(),
-                desired.orElse(null),
-                state.health(),
-                asked ? state.liveResults() : ProbeResults.NONE,
-                desired.map(explain ? state::ask : state::asked).orElse(ProbeResults.NONE),
-                ConfigObjects.of(snapshot.cluster(), backend).orElse(null),
-                state.desired().flatMap(DesiredCheck::container).orElse(null),
-                asked && explain && !snapshot.files() ? FailureDiagnosis.reach(state) : "");
-    }
-
     /** A backend without a check has no history but the count of cures that did not last. */
     private void provision(Backend backend, List<CheckHistory> stored) {
         Next next = Provisioning.next(snapshot, backend, backends);
@@ -271,23 +249,8 @@ public final class Planner {
                 && !snapshot.settings().force()
                 && Learning.recentReverts(history, snapshot).count() >= Learning.MOST_REVERTS;
         Description description = ProvisioningDiagnosis.of(snapshot, backend, next, contested);
-        Optional<Container> container = backend.pods().stream()
-                .filter(Pod::containersReady)
-                .reduce((older, newer) -> newer)
-                .flatMap(pod -> ProbeTranslator.servingContainer(backend, pod));
-        Finding finding = finding(
-                backend,
-                description,
-                description.state() == State.DRIFTED ? next.writes() : List.of(),
-                new Finding.Facts(
-                        null,
-                        description.diagnosis().reason() == Reason.TIMEOUT_EXCEEDS_PERIOD ? legal : null,
-                        Health.UNKNOWN,
-                        ProbeResults.NONE,
-                        ProbeResults.NONE,
-                        ConfigObjects.of(snapshot.cluster(), backend).orElse(null),
-                        container.orElse(null),
-                        ""));
+        Finding finding = Findings.unprovisioned(snapshot, backend, description, next.writes(), legal);
+        findings.add(finding);
         if (!finding.writes().isEmpty()) {
             steps.add(new Step(
                     finding,
@@ -296,21 +259,6 @@ public final class Planner {
                     cure ? List.of(Learning.reverted(history, snapshot)) : List.of(),
                     false));
         }
-    }
-
-    private Finding finding(Backend backend, Description description, List<Write> writes, Finding.Facts facts) {
-        Finding finding = new Finding(
-                backend.ref(),
-                backend.port().number(),
-                backend.frontends(),
-                backend,
-                description.state(),
-                description.diagnosis(),
-                writes,
-                facts,
-                description.recheck().orElse(null));
-        findings.add(finding);
-        return finding;
     }
 
     /** The strategy goes back even if the backend has gone meanwhile. */
@@ -328,8 +276,7 @@ public final class Planner {
     }
 
     private void withoutBackend(Ref service, Diagnosis why, Write write) {
-        Finding finding = new Finding(
-                service, null, List.of(), null, State.DRIFTED, why, List.of(write), Finding.Facts.NONE, null);
+        Finding finding = Finding.without(service, null, List.of(), State.DRIFTED, why).with(List.of(), Set.of(), List.of(write));
         findings.add(finding);
         steps.add(new Step(finding, finding.writes(), Optional.empty(), List.of(), false));
     }
@@ -337,7 +284,7 @@ public final class Planner {
     /** Whether there is anything to say about the Service. */
     public static boolean concerns(Cluster cluster, Ref service) {
         return !Frontends.of(cluster, service).isEmpty()
-                || cluster.referringTo(Ingress.class, service).stream().anyMatch(Ingress::misclassed)
+                || cluster.referringTo(Ingress.class, service).stream().anyMatch(Ingress::misclassed) || cluster.referringTo(HttpRoute.class, service).stream().anyMatch(route -> RouteLints.of(cluster, route, service).isPresent())
                 || !cluster.referringTo(BackendConfig.class, service).isEmpty();
     }
 

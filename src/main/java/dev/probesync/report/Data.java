@@ -1,4 +1,6 @@
 package dev.probesync.report;
+import dev.probesync.model.Diagnosis;
+import dev.probesync.model.Detail;
 
 import dev.probesync.model.Backend;
 import dev.probesync.model.Check;
@@ -33,7 +35,9 @@ public final class Data {
                 .addAll(results.findings().stream().map(Data::backend).toList());
         report.putArray("frontends")
                 .addAll(results.frontends().stream().map(Data::frontend).toList());
-        ObjectNode summary = report.putObject("summary");
+        ArrayNode notExamined = report.putArray("notExamined");
+ results.notExamined().forEach(passedOver -> notExamined.addObject().put("name", passedOver.name()).put("message", passedOver.why()).put("fails", passedOver.fails()));
+ ObjectNode summary = report.putObject("summary");
         Arrays.stream(State.values()).forEach(state -> summary.put(state.toString(), results.count(state)));
         return report;
     }
@@ -57,20 +61,34 @@ public final class Data {
                 .put("healthCheck", check == null ? null : check.id().name())
                 .put("region", check == null ? null : check.id().region())
                 .put("state", finding.state().toString())
-                .put("reason", finding.reason().toString())
-                .put("message", finding.diagnosis().message())
-                .put(
-                        "fix",
-                        finding.diagnosis().fix().isEmpty()
-                                ? null
-                                : finding.diagnosis().fix())
-                .put("health", facts.health().name())
+                .setAll(diagnosis(finding, finding.diagnosis()));
+ entry.put("down", finding.down()).put("health", facts.health().name())
                 .put("verified", facts.verified())
                 .set("current", check(facts.current()))
                 .set("desired", check(facts.desired()))
-                .set("writes", writes(finding.writes()));
-        return located(entry, finding.source());
+                .set("writes", writes(finding.writes()))
+ .set("endpoints", finding.count().<JsonNode>map(count -> object().put("healthy", count.healthy()).put("total", count.total())).orElse(JsonNodeFactory.instance.nullNode()));
+ entry.putArray("cautions").addAll(finding.cautions().stream().map(caution -> diagnosis(finding, caution)).toList());
+ if (!facts.detail().equals(Detail.NONE)) {
+   entry.set("detail", detail(finding));
+ }
+ return located(entry, finding.source()); }
+
+    private static ObjectNode diagnosis(Finding finding, Diagnosis diagnosis) {
+        return object().put("reason", diagnosis.reason().toString()).put("message", diagnosis.message())
+                .put("fix", diagnosis.fix().isEmpty() ? null : diagnosis.fix()).put("accepted", finding.accepts(diagnosis));
     }
+
+    private static ObjectNode detail(Finding finding) {
+        Detail detail = finding.facts().detail();
+        ObjectNode entry = object();
+        ArrayNode pods = entry.putArray("pods");
+        PodRow.of(finding).forEach(row -> pods.addObject().put("name", row.name()).put("address", row.address()).put("health", row.health().name()).put("answer", row.answer()));
+        detail.changes().stream().map(Text::plain).forEach(entry.putArray("changes")::add);
+        detail.risks().stream().map(Text::plain).forEach(entry.putArray("risks")::add);
+        return entry.put("logQuery", detail.logQuery().isEmpty() ? null : detail.logQuery());
+    }
+
 
     private static ObjectNode servicePort(Finding finding) {
         return object().put("namespace", finding.service().namespace())

@@ -1,4 +1,7 @@
 package dev.probesync.report;
+import dev.probesync.model.Reason;
+import dev.probesync.model.HttpRoute;
+import dev.probesync.model.Health;
 
 import dev.probesync.model.Backend;
 import dev.probesync.model.BackendConfig;
@@ -32,7 +35,7 @@ import org.jspecify.annotations.Nullable;
 /** Draws the chain from a visitor to a pod's answer, marks the link that is broken, and ends with the fix. */
 public final class Explanation {
     private static final int LABEL = 19;
-    private static final int MOST_PODS = 5;
+    private static final int MOST_PODS = 12;
 
     private final Finding finding;
     private final Style style;
@@ -43,7 +46,8 @@ public final class Explanation {
         this.style = style;
     }
 
-    public static String of(Results results, Style style) {
+    /** {@code steps} tell how a URL leads to the backends. */
+public static String of(List<String> steps, Results results, Style style) {
         Stream<String> lints = results.lints().stream()
                 .map(lint -> style.wrap(
                         "",
@@ -54,15 +58,13 @@ public final class Explanation {
                                         lint.diagnosis().reason(),
                                         lint.diagnosis().message())));
         // The most urgent comes last, where a terminal leaves it in view.
-        List<String> chains = new ArrayList<>(results.findings().stream()
-                .map(finding -> new Explanation(finding, style).draw(results.fromFiles()))
-                .toList());
-        Collections.reverse(chains);
-        return Stream.concat(lints, chains.stream()).collect(Collectors.joining("\n"));
+        Stream<String> chains = results.findings().reversed().stream().map(finding -> new Explanation(finding, style).draw(results.fromFiles()));
+        String way = steps.stream().map(step -> style.wrap("", "", step)).collect(Collectors.joining());
+        return Stream.of(Stream.of(way), lints, chains, Stream.of(Notes.notExamined(results, style).stripLeading())).flatMap(parts -> parts).filter(part -> !part.isEmpty()).collect(Collectors.joining("\n"));
     }
 
     private String draw(boolean files) {
-        String state = finding.state() + " (" + finding.reason() + ")";
+        String state = finding.state() + " (" + finding.reason() + (finding.accepts(finding.diagnosis()) ? ", accepted)" : ")");
         String label = style.wrap("", "", finding.label()).stripTrailing();
         out.append(style.bold(label))
                 .append(label.length() + state.length() + 2 > style.width() ? "\n" : "  ")
@@ -75,7 +77,7 @@ public final class Explanation {
         Backend backend = finding.backend();
         link(
                 Link.FRONTEND,
-                backend != null && backend.gateway() ? "HTTPRoute" : "Ingress",
+                finding.frontends().stream().anyMatch(HttpRoute.class::isInstance) ? "HTTPRoute" : "Ingress",
                 List.of(finding.frontends().stream().map(Resource::name).collect(Collectors.joining(", "))
                         + (backend == null
                                 ? ""
@@ -88,24 +90,56 @@ public final class Explanation {
                                         }
                                         + ")")));
         if (backend == null) {
-            link(Link.SERVICE, "Service port", List.of("none"));
-        } else {
+            link(Link.SERVICE, "Service port", List.of(finding.reason().link() == Link.FRONTEND ? "not reached" : "none")); } else {
             chain(backend, files);
         }
         Finding.Facts facts = finding.facts();
         if (!files) {
-            answers("current", facts.current(), facts.toCurrent());
+            pods(facts.current());
         }
         if (facts.desired() != null && !facts.desired().equals(facts.current())) {
-            answers("desired", facts.desired(), facts.toDesired());
+            answers(facts.desired(), facts.toDesired());
         }
-        out.append('\n').append(style.wrap("", "", finding.diagnosis().cause()));
-        String fix = finding.diagnosis().fix();
-        return out.append(style.wrap(
-                        style.bold("Fix: "),
-                        "     ",
-                        !fix.isEmpty() ? fix : finding.state() == State.PENDING ? "Wait." : "None is needed."))
-                .toString();
+        list("History:", facts.detail().changes());
+        boolean fine = finding.state().settled() && finding.reason() != Reason.NO_PODS;
+        if (fine && (files || facts.health() == Health.HEALTHY)) {
+            list("If requests fail with 502 all the same, these are known causes:", facts.detail().risks());
+            list("With logging on for the backend service, this query of Cloud Logging finds them:", Stream.of(facts.detail().logQuery()).filter(query -> !query.isEmpty()).toList());
+        }
+        out.append('\n');
+        if (!finding.cautions().contains(finding.diagnosis())) {
+            String fix = finding.diagnosis().fix();
+            out.append(style.wrap("", "", finding.diagnosis().cause()))
+                    .append(Notes.fix(!fix.isEmpty() ? fix : finding.state() == State.PENDING ? "Wait." : finding.state().settled() && finding.cautions().isEmpty() ? "None is needed." : "", style, ""));
+        }
+        return out.append(Notes.cautions(finding, style, "")).toString();
+    }
+
+    private void list(String heading, List<String> items) {
+        if (!items.isEmpty()) {
+            out.append('\n').append(style.wrap("", "", heading));
+            items.forEach(item -> out.append(style.wrap("  ", "    ", item)));
+        }
+    }
+
+    private void pods(@Nullable Check check) {
+        List<PodRow> all = PodRow.of(finding);
+        if (check == null || all.isEmpty()) {
+            return;
+        }
+        List<PodRow> rows = all.subList(0, Math.min(all.size(), MOST_PODS));
+        int name = rows.stream().mapToInt(row -> row.name().length()).reduce(3, Math::max) + 2;
+        int address = rows.stream().mapToInt(row -> row.address().length()).reduce(8, Math::max) + 2;
+        out.append('\n').append(style.wrap("", "  ", "Under the current check, %s:".formatted(check)))
+                .append(style.bold("    " + Style.pad("POD", name) + Style.pad("ENDPOINT", address) + Style.pad("HEALTH", 11) + "ANSWER")).append('\n');
+        for (PodRow row : rows) {
+            boolean bad = row.health() == Health.UNHEALTHY || (!row.passed() && row.health() != Health.HEALTHY);
+            String health = row.health() == Health.UNKNOWN ? "-" : row.health().name().toLowerCase(Locale.ROOT);
+            out.append(style.wrap("  " + (bad ? style.bad("✗") : style.of(State.IN_SYNC, "✓")) + " ", "      ", Style.pad(row.name(), name) + Style.pad(row.address(), address) + Style.pad(health, 11) + row.answer()));
+        }
+        if (all.size() > rows.size()) {
+            out.append("    and ").append(all.size() - rows.size()).append(" more, which -o json lists\n");
+        }
     }
 
     private void chain(Backend backend, boolean files) {
@@ -114,8 +148,7 @@ public final class Explanation {
         link(
                 Link.SERVICE,
                 "Service port",
-                List.of("%d → %s, %s, %s"
-                        .formatted(
+                List.of("%d → %s, %s, %s".formatted(
                                 port.number(),
                                 port.target(),
                                 backend.protocol(),
@@ -165,13 +198,9 @@ public final class Explanation {
                             ? List.of()
                             : List.of(
                                     service.id().toString(),
-                                    switch (facts.health()) {
-                                        case HEALTHY -> "has a healthy endpoint";
-                                        case UNHEALTHY -> "has no healthy endpoint";
-                                        case UNKNOWN -> "has no endpoints";
-                                    }));
-        }
-        Check current = facts.current();
+                                    finding.count().map(count -> count + (backend.neg() ? " endpoints" : " nodes") + " healthy").orElse("was not asked")));
+}
+Check current = facts.current();
         link(
                 Link.CHECK,
                 "Health check",
@@ -182,8 +211,8 @@ public final class Explanation {
                                         + current
                                         + (current.port() == null ? " on the serving port" : ""),
                                 current.timings().toString()));
-        if (!files || !facts.reach().isEmpty()) {
-            link(Link.FIREWALL, "Firewall", List.of(facts.reach().isEmpty() ? "not looked at" : facts.reach()));
+        if (!files || !facts.detail().reach().isEmpty()) {
+            link(Link.FIREWALL, "Firewall", List.of(facts.detail().reach().isEmpty() ? "not looked at" : facts.detail().reach()));
         }
     }
 
@@ -224,13 +253,8 @@ public final class Explanation {
         }
     }
 
-    private void answers(String which, @Nullable Check check, ProbeResults answers) {
-        if (check == null) {
-            return;
-        }
-        String heading = answers.all().isEmpty()
-                ? "The %s check is %s (no pod was asked).".formatted(which, check)
-                : "To the %s check, %s:".formatted(which, check);
+    private void answers(Check check, ProbeResults answers) {
+        String heading = (answers.all().isEmpty() ? "The desired check is %s (no pod was asked)." : "To the desired check, %s:").formatted(check);
         out.append('\n').append(style.wrap("", "  ", heading));
         answers.all().stream()
                 .collect(Collectors.groupingBy(
@@ -239,7 +263,7 @@ public final class Explanation {
                         Collectors.toList()))
                 .values()
                 .stream()
-                .limit(MOST_PODS * 2L)
+                .limit(MOST_PODS)
                 .forEach(same -> {
                     ProbeResult answer = same.getFirst();
                     String mark =

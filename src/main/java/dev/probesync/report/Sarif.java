@@ -1,4 +1,9 @@
 package dev.probesync.report;
+import dev.probesync.model.Reason;
+import dev.probesync.model.Finding;
+import tools.jackson.databind.node.ArrayNode;
+import java.util.function.BiFunction;
+import dev.probesync.model.NotExamined;
 
 import dev.probesync.model.Diagnosis;
 import dev.probesync.model.Results;
@@ -14,26 +19,16 @@ import tools.jackson.databind.node.ObjectNode;
 
 /** The problems as SARIF 2.1.0, which code hosts show as annotations on a pull request. */
 public final class Sarif {
-    private record Problem(
-            State state,
-            String name,
-            Diagnosis diagnosis,
-            @Nullable Source source) {}
+    private record Problem(String level, String name, String rule, String message, boolean accepted, @Nullable Source source) {}
 
-    private Sarif() {}
+private Sarif() {}
 
     public static ObjectNode of(Results results, String version) {
-        List<Problem> problems = Stream.concat(
-                        results.findings().stream()
-                                .filter(f -> !f.state().settled())
-                                .map(f -> new Problem(f.state(), f.label(), f.diagnosis(), f.source())),
-                        results.lints().stream()
-                                .map(l -> new Problem(
-                                        State.BLOCKED,
-                                        "Ingress " + l.ingress().ref(),
-                                        l.diagnosis(),
-                                        l.ingress().meta().source())))
-                .toList();
+        List<Problem> problems = Stream.of(
+                        results.findings().stream().flatMap(Sarif::problems),
+                        results.lints().stream().map(lint -> new Problem("error", "Ingress " + lint.ingress().ref(), lint.diagnosis().reason().toString(), lint.diagnosis().message(), false, lint.ingress().meta().source())),
+                        results.notExamined().stream().filter(NotExamined::fails).map(file -> new Problem("warning", file.name(), Reason.NOT_IN_INPUT.toString(), file.why(), false, new Source(file.name(), 1))))
+                .flatMap(some -> some).toList();
         ObjectNode log = JsonNodeFactory.instance
                 .objectNode()
                 .put("$schema", "https://json.schemastore.org/sarif-2.1.0.json")
@@ -44,14 +39,33 @@ public final class Sarif {
                 .put("name", "probesync")
                 .put("version", version);
         problems.stream()
-                .map(p -> p.diagnosis().reason().toString())
+                .map(Problem::rule)
                 .distinct()
                 .sorted()
                 .map(Sarif::rule)
                 .forEach(driver.putArray("rules")::add);
         problems.stream().map(Sarif::result).forEach(run.putArray("results")::add);
+        ArrayNode notifications = run.putArray("invocations").addObject().put("executionSuccessful", true).putArray("toolExecutionNotifications");
+        results.notExamined().forEach(passedOver -> notifications.addObject().put("level", "note").putObject("message").put("text", text("Not examined: " + passedOver.name(), passedOver.why())));
         return log;
     }
+
+    private static Stream<Problem> problems(Finding finding) {
+        BiFunction<String, Diagnosis, Problem> problem = (level, why) -> new Problem(level, finding.label(), why.reason().toString(), why.message(), finding.accepts(why), finding.source());
+        Stream<Problem> own = switch (finding.state()) {
+            case BLOCKED -> Stream.of(problem.apply("error", finding.diagnosis()));
+            case DRIFTED, UNKNOWN -> Stream.of(problem.apply("warning", finding.diagnosis()));
+            case PENDING -> Stream.of(problem.apply("note", finding.diagnosis()));
+            case SKIPPED, IN_SYNC -> Stream.empty();
+        };
+        return Stream.concat(own, finding.cautions().stream().map(caution -> problem.apply("warning", caution)));
+    }
+
+    /** Square brackets would make a link of a path that someone chose. */
+    private static String text(String name, String message) {
+        return (name + ": " + message).replace("[", "\\[").replace("]", "\\]");
+    }
+
 
     private static ObjectNode rule(String reason) {
         ObjectNode rule = JsonNodeFactory.instance.objectNode().put("id", reason);
@@ -63,17 +77,11 @@ public final class Sarif {
     private static ObjectNode result(Problem problem) {
         ObjectNode result = JsonNodeFactory.instance
                 .objectNode()
-                .put("ruleId", problem.diagnosis().reason().toString())
-                .put(
-                        "level",
-                        problem.state() == State.BLOCKED
-                                ? "error"
-                                : problem.state() == State.PENDING ? "note" : "warning");
-        // Square brackets would make a link of a path that someone chose.
-        String text = (problem.name() + ": " + problem.diagnosis().message())
-                .replace("[", "\\[")
-                .replace("]", "\\]");
-        result.putObject("message").put("text", text);
+                .put("ruleId", problem.rule()).put("level", problem.level());
+        result.putObject("message").put("text", text(problem.name(), problem.message()));
+        if (problem.accepted()) {
+            result.putArray("suppressions").addObject().put("kind", "inSource");
+        }
         ObjectNode location = result.putArray("locations").addObject();
         location.putArray("logicalLocations").addObject().put("fullyQualifiedName", problem.name());
         Source source = problem.source();

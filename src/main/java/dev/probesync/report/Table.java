@@ -49,20 +49,20 @@ public final class Table {
     public static String of(Results results, Style style) {
         Table table = new Table(results, style);
         if (results.findings().isEmpty() && results.lints().isEmpty()) {
-            return "No Service is behind a GKE Ingress or Gateway here.\n";
+            return results.notExamined().isEmpty() ? "No Service is behind a GKE Ingress or Gateway here.\n" : "No backend was examined.\n" + Notes.notExamined(results, style);
         }
         table.out
                 .append(style.bold(Style.pad("STATE", INDENT.length())
                         + Style.pad("BACKEND", table.nameWidth + 2)
                         + (table.files ? "CHECK THAT GKE WOULD CREATE" : Style.pad("HEALTH", 11) + "CHECK")))
                 .append('\n');
-        for (State state : State.values()) {
-            results.findings().stream().filter(f -> f.state() == state).forEach(table::finding);
+        results.findings().stream().filter(Finding::down).forEach(table::finding);
+for (State state : State.values()) { results.findings().stream().filter(f -> f.state() == state && !f.down()).forEach(table::finding);
             if (state == State.BLOCKED) {
                 results.lints().forEach(table::lint);
             }
         }
-        return table.out.toString().stripTrailing() + "\n\n" + style.wrap("", "", summary(results));
+        return table.out.toString().stripTrailing() + "\n\n" + style.wrap("", "", summary(results)) + Notes.notExamined(results, style);
     }
 
     private void finding(Finding finding) {
@@ -75,18 +75,17 @@ public final class Table {
                         ? current.toString()
                         : current.changeTo(desired);
         // Where a backend is skipped and the user may want otherwise, the advice is worth its lines.
-        boolean advised = !finding.diagnosis().fix().isEmpty()
-                && ((files && (!pinned(facts) || desired != null))
-                        || finding.reason() == Reason.PORT_NOT_FOLLOWED
-                        || finding.reason() == Reason.PROBE_REJECTED);
-        boolean quiet = finding.state().settled() && !facts.blind();
-        row(
-                finding.state(),
-                name(finding),
-                facts.health(),
-                check + (quiet && !advised && finding.state() == State.SKIPPED ? "  (" + finding.reason() + ")" : ""));
-        if (!quiet || advised) {
-            details(finding.diagnosis(), finding.source(), finding.writes());
+        boolean advised = !finding.diagnosis().fix().isEmpty() && !finding.cautions().contains(finding.diagnosis())
+                && ((files && (!pinned(facts) || desired != null)) || finding.reason() == Reason.PORT_NOT_FOLLOWED || finding.reason() == Reason.PROBE_REJECTED);
+        boolean told = advised || !finding.state().settled() || facts.blind();
+        String health = finding.count().map(Object::toString).orElse(facts.health() == Health.UNKNOWN ? "-" : facts.health().name().toLowerCase(Locale.ROOT));
+        row(finding.state(), name(finding), health, finding.down(), check + (!told && finding.state() == State.SKIPPED ? "  (" + finding.reason() + ")" : ""));
+        if (told || !finding.cautions().isEmpty()) {
+            source(finding.source());
+            if (told) {
+                details(Notes.reason(finding, finding.diagnosis()), finding.diagnosis(), finding.writes());
+            }
+            out.append(Notes.cautions(finding, style, INDENT)).append('\n');
         }
     }
 
@@ -99,14 +98,15 @@ public final class Table {
     }
 
     private void lint(Lint lint) {
-        row(State.BLOCKED, name(lint), Health.UNKNOWN, "");
-        details(lint.diagnosis(), lint.ingress().meta().source(), List.of());
+        row(State.BLOCKED, name(lint), "-", false, "");
+        source(lint.ingress().meta().source());
+        details(lint.diagnosis().reason().toString(), lint.diagnosis(), List.of());
+        out.append('\n');
     }
 
-    private void row(State state, String name, Health health, String check) {
+    private void row(State state, String name, String health, boolean down, String check) {
         String head = style.of(state, Style.pad(state.toString(), INDENT.length()));
-        String word = Style.pad(health == Health.UNKNOWN ? "-" : health.name().toLowerCase(Locale.ROOT), 11);
-        String healthCell = files ? "" : health == Health.UNHEALTHY ? style.bad(word) : word;
+        String healthCell = files ? "" : down ? style.bad(Style.pad(health, 11)) : Style.pad(health, 11);
         boolean fits = name.length() <= nameWidth;
         if (!fits) {
             out.append(style.wrap(head, INDENT, name));
@@ -117,18 +117,15 @@ public final class Table {
                 check));
     }
 
-    private void details(Diagnosis diagnosis, @Nullable Source source, List<Write> writes) {
+    private void source(@Nullable Source source) {
         if (source != null) {
             out.append(style.wrap(INDENT, INDENT, source.toString()));
         }
-        out.append(style.wrap(INDENT, INDENT, diagnosis.reason() + ": " + diagnosis.cause()));
-        if (!diagnosis.fix().isEmpty()) {
-            String kinds = writes.isEmpty() || files
-                    ? ""
-                    : writes.stream().map(Write::kind).collect(Collectors.joining(", ", " [", "]"));
-            out.append(style.wrap(INDENT + style.bold("Fix: "), INDENT + "     ", diagnosis.fix() + kinds));
-        }
-        out.append('\n');
+    }
+
+    private void details(String reason, Diagnosis diagnosis, List<Write> writes) {
+        String kinds = writes.isEmpty() || files || diagnosis.fix().isEmpty() ? "" : writes.stream().map(Write::kind).collect(Collectors.joining(", ", " [", "]"));
+        out.append(style.wrap(INDENT, INDENT, reason + ": " + diagnosis.cause())).append(Notes.fix(diagnosis.fix() + kinds, style, INDENT));
     }
 
     private static String name(Finding finding) {
@@ -148,7 +145,10 @@ public final class Table {
                 .map(state -> results.count(state) + " "
                         + (state == State.IN_SYNC ? "in sync" : state.toString().toLowerCase(Locale.ROOT)))
                 .collect(Collectors.joining(", "));
-        return Text.count(results.findings().size(), "backend") + (states.isEmpty() ? "" : ": " + states) + "."
+        long down = results.findings().stream().filter(Finding::down).count();
+ int cautions = results.findings().stream().mapToInt(finding -> finding.cautions().size()).sum();
+ return Text.count(results.findings().size(), "backend") + (states.isEmpty() ? "" : ": " + states) + "."
+ + (down == 0 ? "" : " " + down + (results.fromFiles() ? " would be" : down == 1 ? " is" : " are") + " down.") + (cautions == 0 ? "" : " " + Text.count(cautions, "caution") + ".")
                 + (results.lints().isEmpty()
                         ? ""
                         : " " + Text.count(results.lints().size(), "Ingress problem") + ".")

@@ -190,4 +190,15 @@ final class Observations implements Evidence {
         return workloads.computeIfAbsent(
                 owner, o -> Optional.ofNullable(observer.origin().workload(namespace, o)));
     }
+
+
+    @Override
+    public Optional<List<Workload>> workloads(String namespace) {
+        return observer.origin().workloads(namespace);
+    }
+
+    @Override
+    public boolean countsEndpoints() {
+        return observer.countsEndpoints();
+    }
 }

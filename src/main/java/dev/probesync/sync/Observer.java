@@ -1,4 +1,12 @@
 package dev.probesync.sync;
+import dev.probesync.model.NotExamined;
+import dev.probesync.plan.lint.Unexamined;
+import java.util.stream.Stream;
+import dev.probesync.model.Service;
+import dev.probesync.model.PortOf;
+import dev.probesync.model.Names;
+import dev.probesync.model.Resource;
+import java.util.function.Function;
 
 import static java.util.Objects.requireNonNull;
 
@@ -44,6 +52,7 @@ public final class Observer {
     private final InstantSource clock;
     private final SampleCache cache = new SampleCache();
     private volatile Instant deadline = Instant.MAX;
+private volatile boolean countsEndpoints;
 
     /**
      * What there is when a cluster is read, and not manifests.
@@ -77,6 +86,15 @@ public final class Observer {
     /** From then on this process no longer watches what it has written. */
     public void stopWatchingAt(Instant time) {
         deadline = time;
+    }
+
+    /** From now on, the load balancer is asked about each backend, and not only about those that show trouble. */
+    void countEndpoints() {
+        countsEndpoints = live != null;
+    }
+
+    boolean countsEndpoints() {
+        return countsEndpoints;
     }
 
     Instant deadline() {
@@ -129,16 +147,32 @@ public final class Observer {
 
     /** The Ingresses in scope that have mistakes of their own. */
     public List<Lint> lints() {
+        return inScope(Ingress.class, Ingress::backends).flatMap(ingress -> IngressLints.of(origin.store(), ingress, live == null).stream()).toList();
+    }
+
+    public List<NotExamined> notExamined() {
+        Store store = origin.store();
         Scope scope = origin.scope();
-        boolean narrowed =
-                !scope.services().isEmpty() || !scope.selector().terms().isEmpty();
-        return origin.store().list(Ingress.class).stream()
-                .filter(ingress -> scope.reads(ingress.ref().namespace())
-                        && (!narrowed
-                                || ingress.backends().stream()
-                                        .anyMatch(b -> scope.includes(origin.store(), b.service()))))
-                .flatMap(ingress -> IngressLints.of(origin.store(), ingress, live == null).stream())
+        Set<Ref> asked = store.list(HttpRoute.class).stream().flatMap(route -> route.parents().stream()).map(HttpRoute.Parent::gateway).collect(Collectors.toSet());
+        return Stream.of(
+                        inScope(Ingress.class, Ingress::backends).flatMap(Unexamined::of),
+                        inScope(HttpRoute.class, HttpRoute::backends).flatMap(route -> Unexamined.of(store, route)),
+                        inScope(Gateway.class, _ -> List.of()).flatMap(gateway -> Unexamined.of(gateway, asked)),
+                        store.list(Service.class).stream().filter(service -> scope.includes(store, service.ref())).flatMap(service -> Unexamined.of(store, service)),
+                        store.subjects().stream()
+                                .filter(ref -> scope.names(ref) && !scope.includes(store, ref) && !ref.equals(Names.DEFAULT_BACKEND) && Planner.concerns(store, ref))
+                                .map(ref -> new NotExamined("Service " + ref, "It does not match --selector.")),
+                        origin.notExamined().stream())
+                .flatMap(passedOver -> passedOver)
+                .distinct()
                 .toList();
+    }
+
+    private <T extends Resource> Stream<T> inScope(Class<T> type, Function<T, List<PortOf>> backends) {
+        Scope scope = origin.scope();
+        boolean narrowed = !scope.services().isEmpty() || !scope.selector().terms().isEmpty();
+        return origin.store().list(type).stream().filter(object -> scope.reads(object.ref().namespace())
+                && (!narrowed || backends.apply(object).stream().anyMatch(backend -> scope.includes(origin.store(), backend.service()))));
     }
 
     Observations observe(Ref service) {

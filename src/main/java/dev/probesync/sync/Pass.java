@@ -1,4 +1,5 @@
 package dev.probesync.sync;
+import dev.probesync.model.Finding;
 
 import static java.util.Objects.requireNonNull;
 
@@ -18,25 +19,25 @@ import java.util.stream.Stream;
 
 /** One read-only pass over every Service in scope. */
 public final class Pass {
+    /** A count costs a call for each backend and zone, which for more would take minutes of the quota. */
+    private static final int MOST_COUNTED = 50;
+
     private Pass() {}
 
     public static Results report(Observer observer, boolean fromFiles, Executor executor) {
-        return new Results(
-                each(observer, observer::assess, executor).stream()
-                        .flatMap(List::stream)
-                        .toList(),
-                observer.lints(),
-                fromFiles);
+        return new Results(findings(observer, observer.origin().services(), executor), observer.lints(), observer.notExamined(), fromFiles);
+    }
+
+    public static List<Finding> findings(Observer observer, List<Ref> services, Executor executor) {
+        if (services.size() <= MOST_COUNTED) {
+            observer.countEndpoints();
+        }
+        return each(services, observer::assess, executor).stream().flatMap(List::stream).toList();
     }
 
     /** Side by side, so that a slow pod holds up no other Service. The results are in the order of the Services. */
-    public static <T> List<T> each(Observer observer, Function<Ref, T> work, Executor executor) {
-        return observer.origin().services().stream()
-                .map(service -> CompletableFuture.supplyAsync(() -> work.apply(service), executor))
-                .toList()
-                .stream()
-                .map(Failure::join)
-                .toList();
+    public static <T> List<T> each(List<Ref> services, Function<Ref, T> work, Executor executor) {
+        return services.stream().map(service -> CompletableFuture.supplyAsync(() -> work.apply(service), executor)).toList().stream().map(Failure::join).toList();
     }
 
     /** The Services in scope, those that are known to be down first. */

@@ -267,8 +267,7 @@ public final class ServiceReconciler implements Reconciler {
 
         /** A blocked backend has no write ahead of it. */
         private static Finding blocked(Finding f, Diagnosis why) {
-            return new Finding(
-                    f.service(), f.port(), f.frontends(), f.backend(), State.BLOCKED, why, List.of(), f.facts(), null);
+            return f.instead(State.BLOCKED, why, null).with(f.cautions(), f.accepted(), List.of());
         }
 
         private static String key(Finding finding) {

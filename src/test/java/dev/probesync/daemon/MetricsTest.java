@@ -13,11 +13,11 @@ class MetricsTest {
     @Test
     void aSyncThatEndsAfterTheLeaseIsLostCountsNoBackend() {
         metrics.leading(true);
-        metrics.backends(State.IN_SYNC, Reason.MATCHES, true, 1);
+        metrics.backends(new Metrics.Counted(State.IN_SYNC, Reason.MATCHES, true, false, false), 1);
         assertThat(backendGauges()).hasSize(2).allMatch(line -> line.endsWith(" 1.0"));
 
         metrics.leading(false);
-        metrics.backends(State.UNKNOWN, Reason.READ_FAILED, true, 1);
+        metrics.backends(new Metrics.Counted(State.UNKNOWN, Reason.READ_FAILED, true, false, false), 1);
 
         assertThat(backendGauges()).hasSize(3).allMatch(line -> line.endsWith(" 0.0"));
     }

@@ -74,10 +74,10 @@ record Situation(
     static final Check MANAGEMENT = A.withPath("/m").on(Protocol.HTTP, 9000);
 
     private static final ComputeId ID = new ComputeId(null, "k8s1-7a9137a8-shop-web-80-48630746");
-    private static final BackendService BACKEND = new BackendService(ID, WEB, false, List.of("neg"), ID, List.of());
+    private static final BackendService BACKEND = new BackendService(ID, WEB, false, List.of("neg"), ID, List.of(), 30);
     private static final Ref CONFIG = WEB.sibling("probesync-web-80");
     private static final Ingress INGRESS = new Ingress(
-            meta(WEB, EARLIER), Map.of(), null, List.of(), List.of(new PortOf(WEB, PortRef.of(80))), Map.of());
+            meta(WEB, EARLIER), Map.of(), null, List.of(), null, List.of(new PortOf(WEB, PortRef.of(80))), Set.of(), Map.of());
 
     /** A revision: its probe, and the checks that it passes for probesync and for Google. */
     record App(String name, Optional<Check> probe, Set<Check> forUs, Set<Check> forGoogle) {
@@ -167,24 +167,19 @@ record Situation(
                 meta(WEB, EARLIER),
                 Map.of(),
                 object.map(Generated::annotations).orElse(Map.of()),
-                "ClusterIP",
-                Map.of(),
+                "ClusterIP", Map.of("app", "web"),
                 List.of(new Service.Port("http", 80, PortRef.of(8080), null, "")),
                 Service.Neg.ON,
                 Map.of(),
                 named
                         ? new Service.BackendConfigAnnotation(Names.BACKEND_CONFIG, null, Map.of("80", CONFIG.name()))
                         : null,
-                null,
-                false,
-                false,
-                false,
-                Map.of());
+                null, false, false, false, false, Map.of());
     }
 
     private Optional<Resource> config() {
         return object.map(
-                o -> new BackendConfig(meta(CONFIG, EARLIER), Ownership.GENERATED, o.spec(), List.of(), o.marks()));
+                o -> new BackendConfig(meta(CONFIG, EARLIER), Ownership.GENERATED, o.spec(), List.of(), 30, o.marks()));
     }
 
     private static List<Container> containers(App app) {
@@ -366,6 +361,17 @@ record Situation(
     @Override
     public Optional<Workload> workload(String namespace, Pod.Owner owner) {
         return Optional.of(
-                new Workload(containers(revisions.get(revisions.size() - 1).app()), false, 1, "1"));
+                new Workload(new Pod(meta(WEB, EARLIER), Map.of(), "", null, owner, "", containers(revisions.getLast().app())), false, 1, "1", ""));
+    }
+
+
+    @Override
+    public Optional<List<Workload>> workloads(String namespace) {
+        return Optional.empty();
+    }
+
+    @Override
+    public boolean countsEndpoints() {
+        return false;
     }
 }

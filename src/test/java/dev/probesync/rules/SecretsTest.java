@@ -49,11 +49,11 @@ class SecretsTest extends World {
     }
 
     private List<String> reports() {
-        Results results = new Results(agent.report(), List.of(), false);
+        Results results = new Results(agent.report(), List.of(), List.of(), false);
         Style wide = new Style(false, 1000);
         return List.of(
                 Table.of(results, wide),
-                Explanation.of(results, wide),
+                Explanation.of(List.of(), results, wide),
                 Encoding.json(Data.of(results)),
                 Encoding.yaml(Data.of(results)),
                 Encoding.json(Sarif.of(results, "dev")));

@@ -1,4 +1,5 @@
 package dev.probesync.plan.describe;
+import dev.probesync.plan.select.Reachability;
 
 import static java.util.Objects.requireNonNull;
 
@@ -42,23 +43,34 @@ public record Describer(Survey survey, Decision decision, Next next) {
                                         .health(requireNonNull(s.backend().backendService()))
                                         .summary()
                                 == Health.HEALTHY);
-        Description description = DeliveryDiagnosis.upkeep(s.snapshot(), s.backend(), next)
+        PodsDiagnosis pods = new PodsDiagnosis(s.snapshot(), s.evidence(), s.backend());
+        return DeliveryDiagnosis.upkeep(s.snapshot(), s.backend(), next)
                 .or(() -> leftOut(s.backend()))
+                .or(this::isolated)
                 .or(() -> next.writes().isEmpty() ? Optional.empty() : Optional.of(writing(lint)))
                 .or(this::undoing)
+                .or(() -> pods.none().filter(none -> lint.isEmpty() || !none.state().settled()).map(none -> lint.map(other -> none.caution(other.diagnosis())).orElse(none)))
                 .or(() -> decision.awaitsPods() ? Optional.empty() : confirming())
                 .or(() -> lint)
-                .orElseGet(this::standing);
-        // It would bury a real finding.
-        return description.state() == State.IN_SYNC && new ServiceLints(s.snapshot(), s.backend()).negAssumed()
-                ? Description.of(
-                        State.SKIPPED,
-                        new Diagnosis(
-                                Reason.NEG_REQUIRED,
-                                description.diagnosis().cause()
-                                        + " But GKE will not serve this ClusterIP Service unless the cluster adds the NEG annotation by itself, which it does not on Shared VPC or with network policies.",
-                                ServiceLints.ADD_NEG))
-                : description;
+                .orElseGet(() -> serving(standing(), pods));
+    }
+
+    /** A backend whose check needs nothing is fine only if it serves. */
+    private Description serving(Description ofCheck, PodsDiagnosis pods) {
+        EndpointsDiagnosis endpoints = new EndpointsDiagnosis(survey);
+        if (!ofCheck.state().settled()) {
+            return ofCheck.state() == State.BLOCKED ? endpoints.cannotConnect().orElse(ofCheck) : ofCheck;
+        }
+        Description description = endpoints.unless(ofCheck);
+        return description.state().settled() ? pods.some(description) : description;
+    }
+
+    /** In a cluster, the load balancer shows whether a NetworkPolicy is enforced. Manifests have only the policy. */
+    private Optional<Description> isolated() {
+        BackendState s = survey.state();
+        return s.snapshot().files()
+                ? Reachability.obstacle(s, decision.target()).map(obstacle -> Description.blocked(FailureDiagnosis.of(obstacle, s)))
+                : Optional.empty();
     }
 
     public static Description otherWriter(Check to) {
@@ -78,9 +90,7 @@ public record Describer(Survey survey, Decision decision, Next next) {
     static Optional<Description> lint(Snapshot snapshot, Backend backend, Predicate<Fault> worksAnyway) {
         return ServiceLints.of(snapshot, backend)
                 .filter(fault -> !backend.leftOut() && !worksAnyway.test(fault))
-                .map(fault -> Description.of(
-                        fault.diagnosis().reason() == Reason.NOT_IN_INPUT ? State.SKIPPED : State.BLOCKED,
-                        fault.effect() == Fault.Effect.STOPS_INGRESS
+                .map(fault -> fault.diagnosis().reason() == Reason.NOT_IN_INPUT ? Description.uncertain(fault.diagnosis()) : Description.blocked(fault.effect() == Fault.Effect.STOPS_INGRESS
                                 ? fault.diagnosis().and("That stops the whole Ingress from syncing.")
                                 : fault.diagnosis()));
     }
@@ -130,6 +140,8 @@ public record Describer(Survey survey, Decision decision, Next next) {
         if (s.liveResults().anyFailed()) {
             why = why.and(
                     "Asked for %s, %s.".formatted(s.live(), s.liveResults().failure()));
+        } else if (s.snapshot().files() && !to.sameTarget(s.live())) {
+            why = why.and("GKE would check %s and not %s.".formatted(s.live(), to));
         }
         return s.snapshot().files() || s.ask(to).verified()
                 ? why
@@ -260,14 +272,7 @@ public record Describer(Survey survey, Decision decision, Next next) {
             return awaitCheck();
         }
         if (s.desired().isEmpty()) {
-            return s.snapshot().files()
-                    ? Description.skipped(
-                            Reason.NOT_IN_INPUT, "No workload in the input matches the Service's selector.")
-                    : Description.skipped(
-                            Reason.NO_PODS,
-                            s.backend().pods().isEmpty()
-                                    ? "The Service selects no pods."
-                                    : "None of the Service's pods has its containers ready.");
+            return FailureDiagnosis.leave(survey, new Diagnosis(Reason.NO_PODS, "The Service has no selector, so there is no probe to follow."));
         }
         if (!s.managed()) {
             return FailureDiagnosis.leave(

@@ -1,4 +1,6 @@
 package dev.probesync.plan.describe;
+import java.util.stream.Stream;
+import java.util.List;
 
 import dev.probesync.model.Diagnosis;
 import dev.probesync.model.Reason;
@@ -11,9 +13,9 @@ import java.util.Optional;
  *
  * @param recheck how soon it is worth looking again although nothing in the cluster changes
  */
-public record Description(State state, Diagnosis diagnosis, Optional<Duration> recheck) {
+public record Description(State state, Diagnosis diagnosis, List<Diagnosis> cautions, Optional<Duration> recheck) {
     static Description of(State state, Diagnosis diagnosis) {
-        return new Description(state, diagnosis, Optional.empty());
+        return new Description(state, diagnosis, List.of(), Optional.empty());
     }
 
     static Description skipped(Reason reason, String cause) {
@@ -35,11 +37,20 @@ public record Description(State state, Diagnosis diagnosis, Optional<Duration> r
     public Description again(Duration after) {
         return new Description(
                 state,
-                diagnosis,
-                recheck.filter(sooner -> sooner.compareTo(after) < 0).or(() -> Optional.of(after)));
+                diagnosis, cautions, recheck.filter(sooner -> sooner.compareTo(after) < 0).or(() -> Optional.of(after)));
     }
 
     Description and(String more) {
-        return new Description(state, diagnosis.and(more), recheck);
+        return new Description(state, diagnosis.and(more), cautions, recheck);
     }
+
+    Description caution(Diagnosis caution) {
+        return new Description(state, diagnosis, Stream.concat(cautions.stream(), Stream.of(caution)).toList(), recheck);
+    }
+
+    /** For what cannot be judged, and is likely to be wrong. */
+    static Description uncertain(Diagnosis caution) {
+        return of(State.SKIPPED, caution).caution(caution);
+    }
+
 }

@@ -104,8 +104,7 @@ public final class FailureDiagnosis {
                 .filter(pod -> survey.verdict(pod) == Survey.Verdict.UNHEALTHY)
                 .count();
         if (unhealthy > 0) {
-            return Description.blocked(onlyGoogleFails(
-                    "The check matches the probe, yet the load balancer finds %d of %d ready pods unhealthy."
+            return Description.blocked(onlyGoogleFails(s, "The check matches the probe, yet the load balancer finds %d of %d ready pods unhealthy."
                             .formatted(unhealthy, survey.canServe().size())));
         }
         if (s.rollout().usable().size() > 1) {
@@ -115,9 +114,7 @@ public final class FailureDiagnosis {
                 State.IN_SYNC,
                 new Diagnosis(
                         Reason.MATCHES,
-                        desired.source() == DesiredCheck.Source.OVERRIDES
-                                ? "The check matches the Service's annotations."
-                                : "The check matches the readiness probe."));
+                        switch (desired.source()) { case OVERRIDES -> "The check matches the Service's annotations."; case BACKEND_CONFIG -> "The check matches the Service's BackendConfig."; default -> "The check matches the readiness probe."; }));
         boolean blind = s.evidence().probePath() == Evidence.ProbePath.DIRECT
                 && !s.liveResults().verified()
                 && s.live().type() != Protocol.GRPC;
@@ -138,16 +135,14 @@ public final class FailureDiagnosis {
                         ? starting()
                         : Description.blocked(
                                 answers
-                                        ? onlyGoogleFails(
-                                                "The pods answer %s with 200 when probesync asks, yet the load balancer has no healthy endpoint."
+                                        ? onlyGoogleFails(s, "The pods answer %s with 200 when probesync asks, yet the load balancer has no healthy endpoint."
                                                         .formatted(s.live()))
                                         : otherwise));
     }
 
-    private static Diagnosis onlyGoogleFails(String cause) {
-        return new Diagnosis(
-                Reason.CHECK_FAILING,
-                cause,
+    private static Diagnosis onlyGoogleFails(BackendState s, String cause) {
+ String localhost = s.evidence().probePath() == Evidence.ProbePath.TUNNEL ? "Make sure that the server is bound to 0.0.0.0: port-forward also reaches one that listens only on localhost. " : "";
+ return new Diagnosis(Reason.CHECK_FAILING, cause, localhost + 
                 "Look for what treats Google's probers (" + PROBERS
                         + ") differently: a network or hierarchical firewall policy, a mesh, or the application's own allow list.");
     }
@@ -211,7 +206,7 @@ public final class FailureDiagnosis {
     }
 
     /** What the firewall and the NetworkPolicies do to the probers. */
-    public static String reach(BackendState state) {
+    static String reach(BackendState state) {
         return Reachability.obstacle(state, state.live())
                 .map(obstacle -> of(obstacle, state).cause())
                 .orElse("no obstacle in VPC rules or NetworkPolicies; firewall policies are not read");

@@ -19,7 +19,8 @@ public record DesiredCheck(
     public enum Source {
         PROBE,
         OVERRIDES,
-        TARGET_PORT_UNKNOWN,
+/** Behind a Gateway, where there is no HTTP probe: the BackendConfig that the Gateway ignores. */
+BACKEND_CONFIG, TARGET_PORT_UNKNOWN,
         CONTAINER_UNKNOWN,
         NO_PROBE,
         PROBE_NOT_HTTP,
@@ -34,7 +35,7 @@ public record DesiredCheck(
     }
 
     public Optional<Check> check() {
-        return candidate.filter(check -> source == Source.PROBE || source == Source.OVERRIDES);
+        return candidate.filter(check -> source == Source.PROBE || source == Source.OVERRIDES || source == Source.BACKEND_CONFIG);
     }
 
     public Optional<Probe> probe() {

@@ -1,4 +1,7 @@
 package dev.probesync.plan.desired;
+import dev.probesync.model.Ownership;
+import dev.probesync.plan.resolve.ConfigObjects;
+import dev.probesync.model.BackendConfig;
 
 import static java.util.Objects.requireNonNullElse;
 
@@ -89,9 +92,7 @@ public final class ProbeTranslator {
         String host = backend.setting("host");
         Source source = source();
         if (path == null && port == null && host == null) {
-            return source == Source.PROBE
-                    ? desired(named(probe.orElseThrow()), source)
-                    : none(source, Optional.empty());
+            return leftBehind(source).orElseGet(() -> source == Source.PROBE ? desired(named(probe.orElseThrow()), source) : none(source, Optional.empty()));
         }
         Named probed = probe.filter(p -> source == Source.PROBE && p.http())
                 .map(this::named)
@@ -113,6 +114,20 @@ public final class ProbeTranslator {
                         path == null ? probed.path() : overridden,
                         host == null ? probed.host() : host),
                 Source.OVERRIDES);
+    }
+
+    /** After a move from an Ingress, the BackendConfig may be all that says which path works. */
+    private Optional<DesiredCheck> leftBehind(Source source) {
+        boolean hasPolicy = ConfigObjects.policy(cluster, backend).filter(policy -> policy.ownership() != Ownership.GENERATED).isPresent();
+        if (!backend.gateway() || hasPolicy || (source == Source.PROBE && probe.orElseThrow().http())) {
+            return Optional.empty();
+        }
+        return ConfigObjects.backendConfig(cluster, backend)
+                .filter(config -> config.ownership() != Ownership.GENERATED)
+                .map(BackendConfig::check)
+                .filter(spec -> spec.path() != null && (spec.port() == null || spec.port() == serving))
+                .map(spec -> desired(new Named(kind(backend.protocol().tls()), serving, spec.path(), null), Source.BACKEND_CONFIG))
+                .filter(desired -> desired.check().isPresent());
     }
 
     private static Probe.Kind kind(boolean tls) {

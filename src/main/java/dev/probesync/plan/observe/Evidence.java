@@ -76,4 +76,11 @@ public interface Evidence {
     List<BackendService> usersOf(ComputeId check);
 
     Optional<Workload> workload(String namespace, Pod.Owner owner);
+
+
+    /** Empty if they cannot be listed. */
+    Optional<List<Workload>> workloads(String namespace);
+
+    /** Whether a person is waiting for each backend's count of healthy endpoints, and there are few enough to ask. */
+    boolean countsEndpoints();
 }

@@ -27,7 +27,7 @@ public final class Backends {
         if (service == null || uses.isEmpty()) {
             return List.of();
         }
-        List<Pod> pods = snapshot.cluster().podsOf(service);
+        List<Pod> pods = Selectors.pods(snapshot, service);
         List<Backend> backends = new ArrayList<>();
         uses.forEach((use, frontends) -> {
             Service.Port port = service.port(use.port());

@@ -42,7 +42,7 @@ public final class Frontends {
             }
         }
         for (HttpRoute route : cluster.referringTo(HttpRoute.class, ref)) {
-            if (reaches(cluster, route, ref)) {
+            if (Routes.granted(cluster, route, ref) && gkeParents(cluster, route).findAny().isPresent()) {
                 ports(route.backends(), ref, service)
                         .forEach(port -> uses.computeIfAbsent(new Use(port, Balancer.GATEWAY), k -> new ArrayList<>())
                                 .add(route));
@@ -74,27 +74,9 @@ public final class Frontends {
                 .toList();
     }
 
-    private static boolean reaches(Cluster cluster, HttpRoute route, Ref service) {
-        String from = route.ref().namespace();
-        boolean granted = from.equals(service.namespace())
-                || cluster.inNamespace(ReferenceGrant.class, service.namespace()).stream()
-                        .anyMatch(grant -> grant.allows(from, service.name()));
-        return granted && gkeParents(cluster, route).findAny().isPresent();
-    }
-
     /** The route's parents that are single-cluster Gateways of GKE's, and admit it. */
     public static Stream<HttpRoute.Parent> gkeParents(Cluster cluster, HttpRoute route) {
-        return route.parents().stream().filter(parent -> {
-            Gateway gateway = cluster.get(Gateway.class, parent.gateway());
-            if (gateway == null) {
-                // It may be in a namespace that this run does not read.
-                return parent.acceptedByGke();
-            }
-            return gateway.singleClusterGke()
-                    && !parent.refused()
-                    && (gateway.shared()
-                            || gateway.ref().namespace().equals(route.ref().namespace()));
-        });
+        return route.parents().stream().filter(parent -> Routes.admission(cluster, route, parent).serves());
     }
 
     /** Those of every route that leads to the backend; none behind an Ingress. */

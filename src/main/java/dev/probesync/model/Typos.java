@@ -1,20 +1,25 @@
-package dev.probesync.cli;
+package dev.probesync.model;
 
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.Optional;
 
 /** Finds the word that was meant. picocli's own guess for "reprot" is "repair", which writes. */
-final class Typos {
+public final class Typos {
     private static final int MOST_EDITS = 2;
 
     private Typos() {}
 
-    static Optional<String> nearest(String typed, Collection<String> words) {
+    public static Optional<String> nearest(String typed, Collection<String> words) {
         return words.stream()
                 .filter(word -> word.length() > MOST_EDITS && !word.equals(typed))
                 .filter(word -> edits(typed, word) <= MOST_EDITS || (typed.length() > 3 && word.startsWith(typed)))
                 .min(Comparator.comparingInt(word -> edits(typed, word)));
+    }
+
+    /** Whether one name could be a slip for the other. */
+    public static boolean alike(String one, String other) {
+        return one.equalsIgnoreCase(other) || (one.length() < 300 && other.length() < 300 && edits(one, other) <= Math.clamp(one.length() / 3, 0, MOST_EDITS));
     }
 
     /** The Levenshtein distance. */
