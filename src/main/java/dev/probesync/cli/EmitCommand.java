@@ -1,8 +1,8 @@
 package dev.probesync.cli;
-import dev.probesync.model.NotExamined;
 
 import dev.probesync.kube.Documents;
 import dev.probesync.model.Edit;
+import dev.probesync.model.NotExamined;
 import dev.probesync.model.Ref;
 import dev.probesync.model.Text;
 import dev.probesync.plan.observe.Settings;
@@ -74,7 +74,8 @@ final class EmitCommand implements Callable<Integer> {
         Observer observer = Wiring.read(options, console, inputs.files, services, settings);
         Documents documents = new Documents(observer.origin());
         List<Documents.Document> all = new ArrayList<>();
-        for (var edits : Pass.each(observer.origin().services(),
+        for (var edits : Pass.each(
+                observer.origin().services(),
                 service -> Map.entry(service, observer.edits(service, gateway)),
                 inputs.files.isEmpty() ? Wiring.workers() : Runnable::run)) {
             for (Edit edit : edits.getValue()) {
@@ -84,7 +85,9 @@ final class EmitCommand implements Callable<Integer> {
                 Stream.ofNullable(documents.of(edits.getKey(), edit)).forEach(all::add);
             }
         }
-        observer.origin().notExamined().stream().filter(NotExamined::fails).forEach(file -> console.error(file.name() + ": " + file.why()));
+        observer.origin().notExamined().stream()
+                .filter(NotExamined::fails)
+                .forEach(file -> console.error(file.name() + ": " + file.why()));
         if (folder == null) {
             all.forEach(document -> console.out().print("---\n" + Encoding.yaml(document.whole())));
         } else if (!all.isEmpty()) {

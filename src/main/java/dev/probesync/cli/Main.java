@@ -1,11 +1,11 @@
 package dev.probesync.cli;
-import dev.probesync.model.Typos;
 
 import static java.util.Objects.requireNonNullElse;
 
 import dev.probesync.model.Failure;
 import dev.probesync.model.Ref;
 import dev.probesync.model.Selector;
+import dev.probesync.model.Typos;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.PrintWriter;

@@ -1,9 +1,7 @@
 package dev.probesync.cli;
 
-import dev.probesync.model.Finding;
 import dev.probesync.model.Ref;
 import dev.probesync.model.Results;
-import dev.probesync.model.State;
 import dev.probesync.plan.observe.Settings;
 import dev.probesync.sync.Observer;
 import dev.probesync.sync.Pass;
@@ -11,7 +9,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Callable;
-import java.util.function.Predicate;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -45,7 +42,8 @@ final class ReportCommand implements Callable<Integer> {
     @Option(
             names = "--fail-on",
             paramLabel = "STATE",
-            description = "drifted (default): exit 1 for Drifted, Pending or Blocked. blocked: only for Blocked. caution: for cautions too.")
+            description =
+                    "drifted (default): exit 1 for Drifted, Pending or Blocked. blocked: only for Blocked. caution: for cautions too.")
     FailOn failOn = FailOn.DRIFTED;
 
     @Mixin

@@ -1,10 +1,10 @@
 package dev.probesync.cli;
-import dev.probesync.model.NotExamined;
 
 import dev.probesync.model.Calls;
 import dev.probesync.model.Failure;
 import dev.probesync.model.Finding;
 import dev.probesync.model.Lint;
+import dev.probesync.model.NotExamined;
 import dev.probesync.model.Reason;
 import dev.probesync.model.Ref;
 import dev.probesync.model.Results;
@@ -68,9 +68,12 @@ final class WriteCommand {
             observer.stopWatchingAt(observer.now().plus(timeout));
             int code = finish(
                     console,
-                    Pass.each(observer.origin().services(),
+                    Pass.each(
+                            observer.origin().services(),
                             service -> new Outcome(service, observer.assess(service), List.of(), null),
-                            Wiring.workers()), lints, observer.notExamined());
+                            Wiring.workers()),
+                    lints,
+                    observer.notExamined());
             console.error("This was a dry run, so nothing was written.");
             return code;
         }
@@ -99,7 +102,9 @@ final class WriteCommand {
                 outcomes.stream()
                         .flatMap(outcome -> outcome.findings().stream())
                         .toList(),
-                lints, notExamined, false);
+                lints,
+                notExamined,
+                false);
         List<Step> steps =
                 outcomes.stream().flatMap(outcome -> outcome.done().stream()).toList();
         List<Failure> failures =
@@ -128,9 +133,7 @@ final class WriteCommand {
                 .filter(f -> f.state() == State.PENDING && f.recheck() != null && shown.containsKey(key(f)))
                 .forEach(f -> console.error(f.label() + ": still " + f.reason()
                         + ". Run repair again, with a longer --timeout if need be, to see it through."));
-        return failures.isEmpty()
-                ? FailOn.DRIFTED.exitCode(results)
-                : Main.ERROR;
+        return failures.isEmpty() ? FailOn.DRIFTED.exitCode(results) : Main.ERROR;
     }
 
     /** A change is a result, and is printed as it is made, unless standard output is for a program. */

@@ -130,7 +130,8 @@ final class Resources {
                         .map(backend -> backend.getGroup())
                         .toList(),
                 id.equals(check) ? id : check,
-                List.copyOf(message.getCustomResponseHeadersList()), message.getTimeoutSec());
+                List.copyOf(message.getCustomResponseHeadersList()),
+                message.getTimeoutSec());
     }
 
     static @Nullable Firewall firewall(com.google.cloud.compute.v1.Firewall message) {

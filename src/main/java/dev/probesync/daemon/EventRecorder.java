@@ -29,8 +29,7 @@ import org.slf4j.event.Level;
 public final class EventRecorder {
     private static final Logger LOG = LoggerFactory.getLogger(EventRecorder.class);
 
-    private record Said(
-            Metrics.Counted counted, @Nullable Instant driftedAt) {}
+    private record Said(Metrics.Counted counted, @Nullable Instant driftedAt) {}
 
     private final Observer observer;
     private final Metrics metrics;
@@ -77,11 +76,12 @@ public final class EventRecorder {
                 }
                 driftedAt = null;
             }
-            Said current =
-                    new Said(Metrics.Counted.of(finding), driftedAt);
+            Said current = new Said(Metrics.Counted.of(finding), driftedAt);
             now.put(key, current);
             if (last == null
-                    || last.counted().state() != finding.state() || last.counted().reason() != finding.reason() || last.counted().blind() != finding.facts().blind()) {
+                    || last.counted().state() != finding.state()
+                    || last.counted().reason() != finding.reason()
+                    || last.counted().blind() != finding.facts().blind()) {
                 finding(finding, last == null);
             }
         }

@@ -1,7 +1,7 @@
 package dev.probesync.daemon;
-import dev.probesync.model.Finding;
 
 import dev.probesync.model.Calls;
+import dev.probesync.model.Finding;
 import dev.probesync.model.Reason;
 import dev.probesync.model.State;
 import dev.probesync.model.Write;
@@ -23,8 +23,8 @@ public final class Metrics implements Calls {
     private final PrometheusMeterRegistry registry = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
     private final Map<List<Object>, AtomicInteger> backends = new ConcurrentHashMap<>();
     private final Map<List<Object>, AtomicInteger> accepted = new ConcurrentHashMap<>();
-private final AtomicInteger down = new AtomicInteger();
-private final AtomicInteger unverifiable = new AtomicInteger();
+    private final AtomicInteger down = new AtomicInteger();
+    private final AtomicInteger unverifiable = new AtomicInteger();
     private final AtomicInteger leader = new AtomicInteger();
     private final AtomicLong goodPass = new AtomicLong(System.nanoTime());
     private final Counter restores = Counter.builder("probesync.restores")
@@ -41,8 +41,10 @@ private final AtomicInteger unverifiable = new AtomicInteger();
         Gauge.builder("probesync.backends.unverifiable", () -> whileLeading(unverifiable))
                 .description("Backends whose pods probesync cannot reach.")
                 .register(registry);
-        Gauge.builder("probesync.backends.down", () -> whileLeading(down)).description("Backends that cannot serve, unless the reason is accepted.").register(registry);
-Gauge.builder("probesync.leader", leader::get)
+        Gauge.builder("probesync.backends.down", () -> whileLeading(down))
+                .description("Backends that cannot serve, unless the reason is accepted.")
+                .register(registry);
+        Gauge.builder("probesync.leader", leader::get)
                 .description("1 on the replica that syncs.")
                 .register(registry);
         Gauge.builder(
@@ -85,22 +87,37 @@ Gauge.builder("probesync.leader", leader::get)
     /** What the gauges count of a backend. */
     record Counted(State state, Reason reason, boolean blind, boolean down, boolean accepted) {
         static Counted of(Finding finding) {
-            return new Counted(finding.state(), finding.reason(), finding.facts().blind(), finding.down(), finding.accepts(finding.diagnosis()));
+            return new Counted(
+                    finding.state(),
+                    finding.reason(),
+                    finding.facts().blind(),
+                    finding.down(),
+                    finding.accepts(finding.diagnosis()));
         }
     }
 
     void backends(Counted backend, int step) {
         // Each series of the first has one of the second, so that an alert can subtract them.
-        gauge(backends, "probesync.backends", "Backends by state and reason.", backend).addAndGet(step);
-        gauge(accepted, "probesync.backends.accepted", "Those of them whose Service accepts the reason.", backend).addAndGet(backend.accepted() ? step : 0);
+        gauge(backends, "probesync.backends", "Backends by state and reason.", backend)
+                .addAndGet(step);
+        gauge(accepted, "probesync.backends.accepted", "Those of them whose Service accepts the reason.", backend)
+                .addAndGet(backend.accepted() ? step : 0);
         down.addAndGet(backend.down() && !backend.accepted() ? step : 0);
         unverifiable.addAndGet(backend.blind() ? step : 0);
     }
 
-    private AtomicInteger gauge(Map<List<Object>, AtomicInteger> series, String name, String description, Counted backend) {
+    private AtomicInteger gauge(
+            Map<List<Object>, AtomicInteger> series, String name, String description, Counted backend) {
         return series.computeIfAbsent(List.of(backend.state(), backend.reason()), _ -> {
             AtomicInteger count = new AtomicInteger();
-            Gauge.builder(name, () -> whileLeading(count)).description(description).tags("state", backend.state().toString(), "reason", backend.reason().toString()).register(registry);
+            Gauge.builder(name, () -> whileLeading(count))
+                    .description(description)
+                    .tags(
+                            "state",
+                            backend.state().toString(),
+                            "reason",
+                            backend.reason().toString())
+                    .register(registry);
             return count;
         });
     }

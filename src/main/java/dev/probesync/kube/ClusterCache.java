@@ -1,7 +1,4 @@
 package dev.probesync.kube;
-import dev.probesync.model.NotExamined;
-import java.util.Optional;
-import dev.probesync.model.Workload;
 
 import static java.util.Objects.requireNonNull;
 
@@ -9,14 +6,17 @@ import dev.probesync.model.BackendConfig;
 import dev.probesync.model.Failure;
 import dev.probesync.model.HealthCheckPolicy;
 import dev.probesync.model.Names;
+import dev.probesync.model.NotExamined;
 import dev.probesync.model.Pod;
 import dev.probesync.model.Ref;
 import dev.probesync.model.Resource;
 import dev.probesync.model.Service;
+import dev.probesync.model.Workload;
 import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.concurrent.CompletableFuture;

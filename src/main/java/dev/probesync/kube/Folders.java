@@ -1,5 +1,4 @@
 package dev.probesync.kube;
-import java.util.Objects;
 
 import java.io.IOException;
 import java.nio.file.Files;
@@ -7,6 +6,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Stream;
 
@@ -29,7 +29,8 @@ final class Folders {
     private void visit(Path folder) throws IOException {
         List<Path> entries;
         try (Stream<Path> listed = Files.list(folder)) {
-            entries = listed.filter(entry -> !entry.getFileName().toString().startsWith(".") && !entry.endsWith("node_modules"))
+            entries = listed.filter(
+                            entry -> !entry.getFileName().toString().startsWith(".") && !entry.endsWith("node_modules"))
                     .sorted()
                     .toList();
         }
@@ -47,7 +48,8 @@ final class Folders {
     }
 
     static boolean inChartTemplates(Path file) {
-        return Stream.iterate(file.toAbsolutePath(), Objects::nonNull, Path::getParent).anyMatch(folder -> folder.endsWith("templates") && Files.exists(folder.resolveSibling("Chart.yaml")));
+        return Stream.iterate(file.toAbsolutePath(), Objects::nonNull, Path::getParent)
+                .anyMatch(folder -> folder.endsWith("templates") && Files.exists(folder.resolveSibling("Chart.yaml")));
     }
 
     /** A link that leads nowhere counts, so that it is reported and not passed over. */

@@ -41,10 +41,21 @@ final class Gateways {
         return new Gateway(
                 meta,
                 Json.text(spec, "gatewayClassName"),
-                Json.each(spec, "listeners").map(l -> new Gateway.Listener(Json.text(l, "name"), Json.text(l, "protocol"), Json.integer(l, "port", 0), Json.text(l, "hostname"),
- Set.of("All", "Selector").contains(Json.text(l.path("allowedRoutes").path("namespaces"), "from")))).toList(),
- Stream.of(spec, json.path("status")).flatMap(holder -> Json.each(holder, "addresses")).map(address -> Json.text(address, "value")).collect(Collectors.toSet()),
-annotated(json, "networking.gke.io/backend-services", PREFIX),
+                Json.each(spec, "listeners")
+                        .map(l -> new Gateway.Listener(
+                                Json.text(l, "name"),
+                                Json.text(l, "protocol"),
+                                Json.integer(l, "port", 0),
+                                Json.text(l, "hostname"),
+                                Set.of("All", "Selector")
+                                        .contains(Json.text(
+                                                l.path("allowedRoutes").path("namespaces"), "from"))))
+                        .toList(),
+                Stream.of(spec, json.path("status"))
+                        .flatMap(holder -> Json.each(holder, "addresses"))
+                        .map(address -> Json.text(address, "value"))
+                        .collect(Collectors.toSet()),
+                annotated(json, "networking.gke.io/backend-services", PREFIX),
                 annotated(json, "networking.gke.io/firewalls", FIREWALL),
                 stall(Json.each(json.path("status"), "conditions"), "Programmed"));
     }
@@ -73,44 +84,67 @@ annotated(json, "networking.gke.io/backend-services", PREFIX),
         return new HttpRoute(
                 meta,
                 Json.texts(spec, "hostnames"),
-                Json.each(spec, "parentRefs").filter(ref -> is(ref, GROUP, "Gateway")).map(ref -> parent(meta, ref, json.path("status"))).toList(),
+                Json.each(spec, "parentRefs")
+                        .filter(ref -> is(ref, GROUP, "Gateway"))
+                        .map(ref -> parent(meta, ref, json.path("status")))
+                        .toList(),
                 Json.each(spec, "rules").map(rule -> rule(meta, rule)).toList(),
                 services(meta, Json.each(spec, "rules").flatMap(Gateways::backendRefs)));
     }
 
     private static HttpRoute.Parent parent(Meta meta, JsonNode ref, JsonNode status) {
         Ref gateway = target(meta, ref);
-        List<JsonNode> reports = Json.each(status, "parents").filter(p -> target(meta, p.path("parentRef")).equals(gateway)).toList();
+        List<JsonNode> reports = Json.each(status, "parents")
+                .filter(p -> target(meta, p.path("parentRef")).equals(gateway))
+                .toList();
         List<JsonNode> conditions = reports.stream()
                 .filter(p -> Json.text(p, "controllerName").equals("networking.gke.io/gateway"))
                 .flatMap(p -> Json.each(p, "conditions"))
                 .toList();
-        boolean accepted = conditions.stream().anyMatch(c -> Json.text(c, "type").equals("Accepted") && Json.text(c, "status").equals("True"));
+        boolean accepted = conditions.stream()
+                .anyMatch(c -> Json.text(c, "type").equals("Accepted")
+                        && Json.text(c, "status").equals("True"));
         return new HttpRoute.Parent(
-                gateway, Json.text(ref, "sectionName"), Json.integer(ref, "port", 0),
+                gateway,
+                Json.text(ref, "sectionName"),
+                Json.integer(ref, "port", 0),
                 reports.isEmpty() ? "" : Json.text(reports.getFirst(), "controllerName"),
-                accepted, accepted ? "" : stall(conditions.stream(), "Accepted"), stall(conditions.stream(), "Reconciled"));
+                accepted,
+                accepted ? "" : stall(conditions.stream(), "Accepted"),
+                stall(conditions.stream(), "Reconciled"));
     }
 
     private static HttpRoute.Rule rule(Meta meta, JsonNode rule) {
         return new HttpRoute.Rule(
-                (rule.path("matches").isEmpty() ? Stream.<JsonNode>of(Json.object()) : Json.each(rule, "matches")).map(Gateways::match).toList(),
+                (rule.path("matches").isEmpty() ? Stream.<JsonNode>of(Json.object()) : Json.each(rule, "matches"))
+                        .map(Gateways::match)
+                        .toList(),
                 services(meta, Json.each(rule, "backendRefs")),
-                Json.each(rule, "backendRefs").filter(ref -> !is(ref, "", "Service")).map(ref -> Json.text(ref, "kind") + " " + target(meta, ref)).toList(),
+                Json.each(rule, "backendRefs")
+                        .filter(ref -> !is(ref, "", "Service"))
+                        .map(ref -> Json.text(ref, "kind") + " " + target(meta, ref))
+                        .toList(),
                 Json.each(rule, "filters").anyMatch(filter -> filter.has("requestRedirect")));
     }
 
     private static HttpRoute.Match match(JsonNode match) {
         return new HttpRoute.Match(
-                requireNonNullElse(Json.optional(match.path("path"), "type"), "PathPrefix").intern(),
+                requireNonNullElse(Json.optional(match.path("path"), "type"), "PathPrefix")
+                        .intern(),
                 requireNonNullElse(Json.optional(match.path("path"), "value"), "/"),
                 Json.text(match, "method"),
                 !match.path("headers").isEmpty(),
-                Json.each(match, "queryParams").collect(Collectors.toMap(q -> Json.text(q, "name"), q -> Json.text(q, "value"), (first, _) -> first)));
+                Json.each(match, "queryParams")
+                        .collect(Collectors.toMap(
+                                q -> Json.text(q, "name"), q -> Json.text(q, "value"), (first, _) -> first)));
     }
 
     private static List<PortOf> services(Meta meta, Stream<JsonNode> references) {
-        return references.filter(ref -> is(ref, "", "Service")).map(ref -> new PortOf(target(meta, ref), PortRef.of(Json.integer(ref, "port", 0)))).distinct().toList();
+        return references
+                .filter(ref -> is(ref, "", "Service"))
+                .map(ref -> new PortOf(target(meta, ref), PortRef.of(Json.integer(ref, "port", 0))))
+                .distinct()
+                .toList();
     }
 
     /** The target of a RequestMirror filter, on the rule or on one of its backends, gets a backend service too. */

@@ -1,5 +1,4 @@
 package dev.probesync.kube;
-import java.util.stream.Collectors;
 
 import static java.util.Objects.requireNonNullElse;
 
@@ -14,8 +13,8 @@ import dev.probesync.model.PortRef;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
@@ -30,13 +29,23 @@ final class Ingresses {
     static Ingress ingress(Meta meta, JsonNode json) {
         JsonNode spec = json.path("spec");
         JsonNode named = spec.has("defaultBackend") ? spec.get("defaultBackend") : spec.path("backend");
-        PortOf fallback = named.isObject() ? backend(meta, named) : new PortOf(Names.DEFAULT_BACKEND, PortRef.of("http"));
+        PortOf fallback =
+                named.isObject() ? backend(meta, named) : new PortOf(Names.DEFAULT_BACKEND, PortRef.of("http"));
         List<Ingress.Rule> rules = Json.each(spec, "rules")
-                .map(rule -> new Ingress.Rule(Json.text(rule, "host"), rule.hasNonNull("http"), Json.each(rule.path("http"), "paths")
-                        .map(path -> new Ingress.Path(Json.text(path, "pathType").intern(), Json.text(path, "path"), backend(meta, path.path("backend")))).toList()))
+                .map(rule -> new Ingress.Rule(
+                        Json.text(rule, "host"),
+                        rule.hasNonNull("http"),
+                        Json.each(rule.path("http"), "paths")
+                                .map(path -> new Ingress.Path(
+                                        Json.text(path, "pathType").intern(),
+                                        Json.text(path, "path"),
+                                        backend(meta, path.path("backend"))))
+                                .toList()))
                 .toList();
         List<PortOf> backends = Stream.concat(
-                        rules.stream().flatMap(rule -> rule.paths().stream()).flatMap(path -> Stream.ofNullable(path.backend())),
+                        rules.stream()
+                                .flatMap(rule -> rule.paths().stream())
+                                .flatMap(path -> Stream.ofNullable(path.backend())),
                         Stream.ofNullable(fallback))
                 .distinct()
                 .toList();
@@ -51,7 +60,13 @@ final class Ingresses {
                 meta,
                 Json.strings(Mapping.annotations(json), ANNOTATIONS::contains),
                 Json.optional(spec, "ingressClassName"),
-                rules, fallback, backends, Json.each(json.path("status").path("loadBalancer"), "ingress").map(address -> Json.text(address, "ip")).collect(Collectors.toSet()),Map.copyOf(health));
+                rules,
+                fallback,
+                backends,
+                Json.each(json.path("status").path("loadBalancer"), "ingress")
+                        .map(address -> Json.text(address, "ip"))
+                        .collect(Collectors.toSet()),
+                Map.copyOf(health));
     }
 
     private static @Nullable PortOf backend(Meta meta, JsonNode backend) {
@@ -98,7 +113,9 @@ final class Ingresses {
                 meta,
                 Mapping.ownership(json, Names.generatedFor(meta.ref()) != null),
                 Mapping.checkSpec(Json.optional(block, "type"), block, "".equals(path) ? "/" : path, null, block),
-                Json.texts(json.path("spec").path("customResponseHeaders"), "headers"), Json.integer(json.path("spec"), "timeoutSec", 30), new BackendConfig.Marks(
+                Json.texts(json.path("spec").path("customResponseHeaders"), "headers"),
+                Json.integer(json.path("spec"), "timeoutSec", 30),
+                new BackendConfig.Marks(
                         Json.time(annotations, Names.STAMP),
                         requireNonNullElse(Json.optional(annotations, Names.SERVING_PATH), "/")));
     }

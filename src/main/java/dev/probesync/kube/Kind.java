@@ -60,10 +60,7 @@ public enum Kind {
     }
 
     static @Nullable Kind rollingOut(String name) {
-        return rollingOut()
-                .filter(k -> k.kind.equals(name))
-                .findFirst()
-                .orElse(null);
+        return rollingOut().filter(k -> k.kind.equals(name)).findFirst().orElse(null);
     }
 
     public String apiVersion() {

@@ -1,13 +1,7 @@
 package dev.probesync.kube;
-import java.nio.file.InvalidPathException;
-import java.util.stream.Collectors;
-import java.nio.charset.StandardCharsets;
-import java.util.HashSet;
-import java.util.Set;
-import dev.probesync.model.NotExamined;
-import org.jspecify.annotations.Nullable;
 
 import dev.probesync.model.Failure;
+import dev.probesync.model.NotExamined;
 import dev.probesync.model.Source;
 import dev.probesync.model.Text;
 import java.io.ByteArrayInputStream;
@@ -16,16 +10,20 @@ import java.io.InputStream;
 import java.io.StringWriter;
 import java.io.UncheckedIOException;
 import java.nio.charset.CharacterCodingException;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
+import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.atomic.AtomicLong;
-import java.util.function.Function;
-import java.util.function.Supplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import org.snakeyaml.engine.v2.api.YamlUnicodeReader;
 import tools.jackson.core.JacksonException;
 import tools.jackson.core.JsonParser;
@@ -40,12 +38,12 @@ final class ManifestFiles {
 
     private static final Pattern SEPARATOR = Pattern.compile("---(?![^\\s#])");
 
-    
     /** An object has all three keys, and one with a mistake still has two. */
     private static final Pattern OBJECT = Pattern.compile("\\b(apiVersion|kind|metadata)[\"']?[ \\t]*+:");
 
     private static final Pattern TEMPLATE = Pattern.compile("\\{\\{|\\{%|\\$\\{|<%");
-    private static final String UNRENDERED = "A template is not a manifest. Render it, as with helm template, and read that with -f -.";
+    private static final String UNRENDERED =
+            "A template is not a manifest. Render it, as with helm template, and read that with -f -.";
 
     /** What was read, and the files that gave nothing. */
     record Read<T>(List<T> documents, List<NotExamined> passedOver) {}
@@ -57,7 +55,8 @@ final class ManifestFiles {
 
     private record Piece(String file, int line, String text) {}
 
-    private record Mapped<T>(String file, List<T> documents, @Nullable Failure failure) {}
+    private record Mapped<T>(
+            String file, List<T> documents, @Nullable Failure failure) {}
 
     private final List<Piece> pieces = new ArrayList<>();
     private final List<NotExamined> passedOver = new ArrayList<>();
@@ -73,9 +72,12 @@ final class ManifestFiles {
     static <T> Read<T> read(List<String> names, InputStream stdin, Mapper<T> mapper) {
         ManifestFiles inputs = new ManifestFiles();
         names.forEach(name -> inputs.add(name, stdin));
-        inputs.suspects.removeAll(names.stream().map(name -> Path.of(name).normalize().toString()).collect(Collectors.toSet()));
+        inputs.suspects.removeAll(
+                names.stream().map(name -> Path.of(name).normalize().toString()).collect(Collectors.toSet()));
         // Failures are kept as values, so that the first in the input is the one reported.
-        List<Mapped<T>> results = inputs.pieces.parallelStream().map(piece -> inputs.map(piece, mapper)).toList();
+        List<Mapped<T>> results = inputs.pieces.parallelStream()
+                .map(piece -> inputs.map(piece, mapper))
+                .toList();
         Set<String> templates = new HashSet<>();
         for (Mapped<T> result : results) {
             if (result.failure() != null && !inputs.suspects.contains(result.file())) {
@@ -84,13 +86,24 @@ final class ManifestFiles {
                 inputs.passedOver.add(new NotExamined(result.file(), UNRENDERED));
             }
         }
-        return new Read<>(results.stream().filter(result -> !templates.contains(result.file())).flatMap(result -> result.documents().stream()).toList(), inputs.passedOver);
+        return new Read<>(
+                results.stream()
+                        .filter(result -> !templates.contains(result.file()))
+                        .flatMap(result -> result.documents().stream())
+                        .toList(),
+                inputs.passedOver);
     }
 
     private <T> Mapped<T> map(Piece piece, Mapper<T> mapper) {
         try {
-            boolean suspect = suspects.contains(piece.file()) && TEMPLATE.matcher(piece.text()).find();
-            return new Mapped<>(piece.file(), parse(piece).stream().flatMap(document -> mapper.map(document, suspect)).toList(), null);
+            boolean suspect = suspects.contains(piece.file())
+                    && TEMPLATE.matcher(piece.text()).find();
+            return new Mapped<>(
+                    piece.file(),
+                    parse(piece).stream()
+                            .flatMap(document -> mapper.map(document, suspect))
+                            .toList(),
+                    null);
         } catch (Failure failure) {
             return new Mapped<>(piece.file(), List.of(), failure);
         }
@@ -129,7 +142,14 @@ final class ManifestFiles {
         boolean template = TEMPLATE.matcher(text).find();
         if (template && Folders.inChartTemplates(file)) {
             passedOver.add(new NotExamined(name, UNRENDERED));
-        } else if (OBJECT.matcher(text).results().map(word -> word.group(1)).distinct().limit(2).count() < 2 && !Kustomizations.named(name)) {
+        } else if (OBJECT.matcher(text)
+                                .results()
+                                .map(word -> word.group(1))
+                                .distinct()
+                                .limit(2)
+                                .count()
+                        < 2
+                && !Kustomizations.named(name)) {
             passedOver.add(new NotExamined(name, "There is no Kubernetes object in it."));
         } else {
             suspects.addAll(template ? Set.of(name) : Set.of());

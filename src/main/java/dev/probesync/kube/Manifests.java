@@ -1,26 +1,26 @@
 package dev.probesync.kube;
-import java.util.ArrayList;
-import static java.util.Objects.requireNonNullElse;
-import java.util.Comparator;
-import dev.probesync.model.NotExamined;
-import java.util.Optional;
-import dev.probesync.model.Workload;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.probesync.model.Failure;
 import dev.probesync.model.Meta;
+import dev.probesync.model.NotExamined;
 import dev.probesync.model.Ref;
 import dev.probesync.model.Resource;
 import dev.probesync.model.Text;
+import dev.probesync.model.Workload;
 import java.io.InputStream;
 import java.text.Normalizer;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Comparator;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Consumer;
@@ -35,7 +35,14 @@ public final class Manifests implements ObjectSource {
     private record Document(@Nullable Kind kind, ObjectNode json) {}
 
     /** Kinds that put a load balancer before pods, or that stand for manifests which are not in the input. */
-    private static final Set<String> NOT_JUDGED = Set.of("GRPCRoute", "TCPRoute", "TLSRoute", "MultiClusterIngress", "MultiClusterService", "InferencePool", "HelmRelease");
+    private static final Set<String> NOT_JUDGED = Set.of(
+            "GRPCRoute",
+            "TCPRoute",
+            "TLSRoute",
+            "MultiClusterIngress",
+            "MultiClusterService",
+            "InferencePool",
+            "HelmRelease");
 
     private record Id(Kind kind, Ref ref) {}
 
@@ -43,15 +50,19 @@ public final class Manifests implements ObjectSource {
     private final Scope scope;
     private final Map<Id, ObjectNode> documents = new LinkedHashMap<>();
     private final Set<Id> withoutNamespace = new HashSet<>();
-private final List<NotExamined> notExamined = new ArrayList<>();
+    private final List<NotExamined> notExamined = new ArrayList<>();
 
     public Manifests(List<String> inputs, InputStream stdin, Scope scope, Consumer<String> warnings) {
         this.scope = scope;
         ManifestFiles.Read<Document> read = ManifestFiles.read(inputs, stdin, Manifests::checked);
         if (read.documents().isEmpty()) {
-            throw new Failure(Failure.Kind.SETUP,
+            throw new Failure(
+                    Failure.Kind.SETUP,
                     "No Kubernetes objects in " + String.join(", ", inputs).replaceAll("^-$", "standard input") + ". "
-                            + read.passedOver().stream().map(file -> file.name() + ": " + file.why()).min(Comparator.comparing(why -> !why.contains("template"))).orElse("If a command was to print them, check that it succeeded."));
+                            + read.passedOver().stream()
+                                    .map(file -> file.name() + ": " + file.why())
+                                    .min(Comparator.comparing(why -> !why.contains("template")))
+                                    .orElse("If a command was to print them, check that it succeeded."));
         }
         notExamined.addAll(read.passedOver());
         List<Document> known = known(read.documents());
@@ -93,11 +104,15 @@ private final List<NotExamined> notExamined = new ArrayList<>();
             } else if (document.kind() == null && !json.isEmpty()) {
                 Ref ref = Mapping.ref(json);
                 if (ref.namespace().isEmpty() || scope.reads(ref.namespace())) {
-                    notExamined.add(new NotExamined(Json.text(json, "kind") + " " + (ref.namespace().isEmpty() ? ref.name() : ref), "That kind is not supported."));
+                    notExamined.add(new NotExamined(
+                            Json.text(json, "kind") + " " + (ref.namespace().isEmpty() ? ref.name() : ref),
+                            "That kind is not supported."));
                 }
             }
         }
-        return all.stream().filter(document -> document.kind() != null && !patches.contains(Kustomizations.file(document.json()))).toList();
+        return all.stream()
+                .filter(document -> document.kind() != null && !patches.contains(Kustomizations.file(document.json())))
+                .toList();
     }
 
     private static Stream<Document> checked(JsonNode json, boolean suspect) {
@@ -139,8 +154,11 @@ private final List<NotExamined> notExamined = new ArrayList<>();
                                     .put("apiVersion", Json.text(json, "apiVersion")))
                     .flatMap(Manifests::objects);
         }
-        if (Kustomizations.is(json) || NOT_JUDGED.contains(name)) { return Stream.of(new Document(null, json.asObject())); }
-if (name.isEmpty()) { if (json.has("apiVersion") && json.has("metadata")) {
+        if (Kustomizations.is(json) || NOT_JUDGED.contains(name)) {
+            return Stream.of(new Document(null, json.asObject()));
+        }
+        if (name.isEmpty()) {
+            if (json.has("apiVersion") && json.has("metadata")) {
                 throw Json.invalid(json, "this object has no kind");
             }
             return Stream.empty();
@@ -192,15 +210,23 @@ if (name.isEmpty()) { if (json.has("apiVersion") && json.has("metadata")) {
         if (scope.namespaces().size() == 1) {
             return scope.namespaces().iterator().next();
         }
-        Map<String, Set<Kind>> kinds = known.stream().collect(Collectors.groupingBy(document -> Mapping.ref(document.json()).namespace(), Collectors.mapping(document -> requireNonNull(document.kind()), Collectors.toSet())));
+        Map<String, Set<Kind>> kinds = known.stream()
+                .collect(Collectors.groupingBy(
+                        document -> Mapping.ref(document.json()).namespace(),
+                        Collectors.mapping(document -> requireNonNull(document.kind()), Collectors.toSet())));
         Set<Kind> unnamed = requireNonNullElse(kinds.remove(""), Set.of());
-        boolean whole = unnamed.contains(Kind.SERVICE) && unnamed.stream().anyMatch(Kind::workload) && (unnamed.contains(Kind.INGRESS) || unnamed.contains(Kind.HTTP_ROUTE))
-                && kinds.values().stream().noneMatch(named -> named.contains(Kind.BACKEND_CONFIG) || named.contains(Kind.HEALTH_CHECK_POLICY));
+        boolean whole = unnamed.contains(Kind.SERVICE)
+                && unnamed.stream().anyMatch(Kind::workload)
+                && (unnamed.contains(Kind.INGRESS) || unnamed.contains(Kind.HTTP_ROUTE))
+                && kinds.values().stream()
+                        .noneMatch(named ->
+                                named.contains(Kind.BACKEND_CONFIG) || named.contains(Kind.HEALTH_CHECK_POLICY));
         if (unnamed.isEmpty() || kinds.size() != 1 || whole || kinds.containsKey("default")) {
             return "default";
         }
         String namespace = kinds.keySet().iterator().next();
-        warnings.accept("Objects without a namespace are taken to be in " + namespace + ", as the others are. Give -n if they are not.");
+        warnings.accept("Objects without a namespace are taken to be in " + namespace
+                + ", as the others are. Give -n if they are not.");
         return namespace;
     }
 

@@ -1,11 +1,11 @@
 package dev.probesync.kube;
-import dev.probesync.model.NotExamined;
-import java.util.Optional;
 
+import dev.probesync.model.NotExamined;
 import dev.probesync.model.Pod;
 import dev.probesync.model.Ref;
 import dev.probesync.model.Workload;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 
@@ -30,7 +30,6 @@ public interface ObjectSource {
 
     /** What was passed over before it reached the store. */
     List<NotExamined> notExamined();
-
 
     default List<Ref> services() {
         return store().subjects().stream()

@@ -134,8 +134,11 @@ final class Pods {
                 || !status.path("pauseConditions").isEmpty()
                 || Json.text(status, "abort").equals("true");
         return new Workload(
-                template(kind, Mapping.meta(json, false), spec.path("template")), held, requireNonNullElse(Json.integer(spec, "replicas"), 1),
- Json.text(spec.path("strategy").path("rollingUpdate"), "maxSurge"), Text.shorten(Json.text(PodStatus.condition(status, "ReplicaFailure"), "message"), 300));
+                template(kind, Mapping.meta(json, false), spec.path("template")),
+                held,
+                requireNonNullElse(Json.integer(spec, "replicas"), 1),
+                Json.text(spec.path("strategy").path("rollingUpdate"), "maxSurge"),
+                Text.shorten(Json.text(PodStatus.condition(status, "ReplicaFailure"), "message"), 300));
     }
 
     /** Whether an Argo Rollout's newest revision is a canary or a preview that has yet to be promoted. */

@@ -28,7 +28,8 @@ public record Scope(Set<String> namespaces, Selector selector, Set<Ref> services
         return reads(ref.namespace()) && (services.isEmpty() || services.contains(ref));
     }
 
-    public boolean includes(Cluster cluster, Ref ref) { if (!names(ref)) {
+    public boolean includes(Cluster cluster, Ref ref) {
+        if (!names(ref)) {
             return false;
         }
         Service service = cluster.get(Service.class, ref);

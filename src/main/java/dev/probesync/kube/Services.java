@@ -62,7 +62,8 @@ final class Services {
                 naming(annotations, Names.BETA_BACKEND_CONFIG),
                 namedByOthers,
                 Json.text(spec, "publishNotReadyAddresses").equals("true"),
-                Json.text(spec, "externalTrafficPolicy").equals("Local"), embedded(annotations, Names.NEG).has("exposed_ports"),
+                Json.text(spec, "externalTrafficPolicy").equals("Local"),
+                embedded(annotations, Names.NEG).has("exposed_ports"),
                 customNegs(Json.parse(Json.text(annotations, "cloud.google.com/neg-status")), ports));
     }
 

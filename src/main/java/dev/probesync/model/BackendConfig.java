@@ -8,7 +8,8 @@ import java.util.List;
  *
  * @param timeoutSec the backend service's, not the check's
  */
-public record BackendConfig(Meta meta, Ownership ownership, CheckSpec check, List<String> responseHeaders, int timeoutSec, Marks marks)
+public record BackendConfig(
+        Meta meta, Ownership ownership, CheckSpec check, List<String> responseHeaders, int timeoutSec, Marks marks)
         implements Resource {
 
     /**

@@ -15,4 +15,5 @@ public record BackendService(
         boolean internal,
         List<String> groups,
         @Nullable ComputeId check,
-        List<String> responseHeaders, int timeoutSec) {}
+        List<String> responseHeaders,
+        int timeoutSec) {}

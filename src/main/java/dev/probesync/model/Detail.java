@@ -1,4 +1,5 @@
 package dev.probesync.model;
+
 import java.util.List;
 
 /**

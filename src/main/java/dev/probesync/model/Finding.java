@@ -1,12 +1,12 @@
 package dev.probesync.model;
-import java.util.Set;
-import java.util.Optional;
 
 import static java.util.Objects.requireNonNullElse;
 
 import java.time.Duration;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Optional;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -24,11 +24,16 @@ public record Finding(
         List<Resource> frontends,
         @Nullable Backend backend,
         State state,
-        Diagnosis diagnosis, List<Diagnosis> cautions, Set<String> accepted, List<Write> writes,
+        Diagnosis diagnosis,
+        List<Diagnosis> cautions,
+        Set<String> accepted,
+        List<Write> writes,
         Facts facts,
         @Nullable Duration recheck) {
 
-    public static final Comparator<Finding> PROBLEMS_FIRST = Comparator.comparing((Finding f) -> !f.down()).thenComparing(Finding::state).thenComparing(Finding::service)
+    public static final Comparator<Finding> PROBLEMS_FIRST = Comparator.comparing((Finding f) -> !f.down())
+            .thenComparing(Finding::state)
+            .thenComparing(Finding::service)
             .thenComparing(f -> requireNonNullElse(f.port, 0));
 
     /**
@@ -39,9 +44,17 @@ public record Finding(
      * @param endpoints null unless the load balancer was asked
      */
     public record Facts(
-            @Nullable Check current, @Nullable Check desired, Health health, @Nullable EndpointHealth endpoints,
-            ProbeResults toCurrent, ProbeResults toDesired, @Nullable Resource config, @Nullable Container container, Detail detail) {
-        public static final Facts NONE = new Facts(null, null, Health.UNKNOWN, null, ProbeResults.NONE, ProbeResults.NONE, null, null, Detail.NONE);
+            @Nullable Check current,
+            @Nullable Check desired,
+            Health health,
+            @Nullable EndpointHealth endpoints,
+            ProbeResults toCurrent,
+            ProbeResults toDesired,
+            @Nullable Resource config,
+            @Nullable Container container,
+            Detail detail) {
+        public static final Facts NONE = new Facts(
+                null, null, Health.UNKNOWN, null, ProbeResults.NONE, ProbeResults.NONE, null, null, Detail.NONE);
 
         /** Whether the pods were asked and reached. */
         public boolean verified() {
@@ -63,8 +76,10 @@ public record Finding(
     }
 
     /** For a Service port that leads to no backend. */
-    public static Finding without(Ref service, @Nullable Integer port, List<Resource> frontends, State state, Diagnosis diagnosis) {
-        return new Finding(service, port, frontends, null, state, diagnosis, List.of(), Set.of(), List.of(), Facts.NONE, null);
+    public static Finding without(
+            Ref service, @Nullable Integer port, List<Resource> frontends, State state, Diagnosis diagnosis) {
+        return new Finding(
+                service, port, frontends, null, state, diagnosis, List.of(), Set.of(), List.of(), Facts.NONE, null);
     }
 
     public Reason reason() {
@@ -72,16 +87,31 @@ public record Finding(
     }
 
     public Finding instead(State otherState, Diagnosis other, @Nullable Duration otherRecheck) {
-        return new Finding(service, port, frontends, backend, otherState, other, cautions, accepted, writes, facts, otherRecheck);
+        return new Finding(
+                service, port, frontends, backend, otherState, other, cautions, accepted, writes, facts, otherRecheck);
     }
 
     public Finding with(List<Diagnosis> otherCautions, Set<String> otherAccepted, List<Write> otherWrites) {
-        return new Finding(service, port, frontends, backend, state, diagnosis, otherCautions, otherAccepted, otherWrites, facts, recheck);
+        return new Finding(
+                service,
+                port,
+                frontends,
+                backend,
+                state,
+                diagnosis,
+                otherCautions,
+                otherAccepted,
+                otherWrites,
+                facts,
+                recheck);
     }
 
     /** Whether requests for it fail, and nobody has asked for that. */
     public boolean down() {
-        return !state.settled() && (facts.health() == Health.UNHEALTHY || reason() == Reason.TARGET_PORT_CLOSED || (backend == null && state == State.BLOCKED));
+        return !state.settled()
+                && (facts.health() == Health.UNHEALTHY
+                        || reason() == Reason.TARGET_PORT_CLOSED
+                        || (backend == null && state == State.BLOCKED));
     }
 
     /** A read that failed shows nothing that could be accepted. */
@@ -95,10 +125,19 @@ public record Finding(
         if (backend == null || endpoints == null) {
             return Optional.empty();
         }
-        List<Pod> pods = backend.pods().stream().filter(pod -> !pod.terminating()).toList();
-        return Optional.of(backend.neg() && !backend.service().selector().isEmpty()
-                ? new Count((int) pods.stream().filter(pod -> endpoints.healthy().contains(pod.ip())).count(), pods.size())
-                : new Count(endpoints.healthy().size(), endpoints.healthy().size() + endpoints.unhealthy().size()));
+        List<Pod> pods =
+                backend.pods().stream().filter(pod -> !pod.terminating()).toList();
+        return Optional.of(
+                backend.neg() && !backend.service().selector().isEmpty()
+                        ? new Count(
+                                (int) pods.stream()
+                                        .filter(pod -> endpoints.healthy().contains(pod.ip()))
+                                        .count(),
+                                pods.size())
+                        : new Count(
+                                endpoints.healthy().size(),
+                                endpoints.healthy().size()
+                                        + endpoints.unhealthy().size()));
     }
 
     public @Nullable HealthCheck healthCheck() {
@@ -163,7 +202,11 @@ public record Finding(
     }
 
     private boolean failsThoughSynced() {
-        return facts.current() != null && facts.current().equals(facts.desired()) && (reason().link() == Link.FIREWALL || reason() == Reason.PODS_NOT_READY || reason() == Reason.NO_ENDPOINTS
+        return facts.current() != null
+                && facts.current().equals(facts.desired())
+                && (reason().link() == Link.FIREWALL
+                        || reason() == Reason.PODS_NOT_READY
+                        || reason() == Reason.NO_ENDPOINTS
                         || reason() == Reason.CHECK_FAILING
                         || reason() == Reason.TARGET_PORT_CLOSED
                         || reason() == Reason.PROBE_REJECTED

@@ -1,6 +1,6 @@
 package dev.probesync.model;
-import java.util.List;
 
+import java.util.List;
 import java.util.Set;
 
 /**
@@ -11,7 +11,13 @@ import java.util.Set;
  * @param stall why it is not {@code Programmed}, or empty
  */
 public record Gateway(
-        Meta meta, String className, List<Listener> listeners, Set<String> addresses, Set<String> prefixes, Set<String> firewalls, String stall)
+        Meta meta,
+        String className,
+        List<Listener> listeners,
+        Set<String> addresses,
+        Set<String> prefixes,
+        Set<String> firewalls,
+        String stall)
         implements Resource {
     /**
      * One listener.

@@ -1,13 +1,16 @@
 package dev.probesync.model;
-import java.util.Map;
+
 import java.util.List;
+import java.util.Map;
 
 /**
  * An HTTPRoute.
  *
  * @param backends the Services of all its rules, and those that it mirrors to
  */
-public record HttpRoute(Meta meta, List<String> hostnames, List<Parent> parents, List<Rule> rules, List<PortOf> backends) implements Resource {
+public record HttpRoute(
+        Meta meta, List<String> hostnames, List<Parent> parents, List<Rule> rules, List<PortOf> backends)
+        implements Resource {
     /**
      * A Gateway that it asks for, and what its status says of that.
      *
@@ -17,7 +20,14 @@ public record HttpRoute(Meta meta, List<String> hostnames, List<Parent> parents,
      * @param refusal why GKE has not accepted it, or empty
      * @param stall why it is not {@code Reconciled}, or empty
      */
-    public record Parent(Ref gateway, String section, int port, String controller, boolean acceptedByGke, String refusal, String stall) {}
+    public record Parent(
+            Ref gateway,
+            String section,
+            int port,
+            String controller,
+            boolean acceptedByGke,
+            String refusal,
+            String stall) {}
 
     /** {@code others} are the backends that are no Service, such as {@code ServiceImport shop/web}. */
     public record Rule(List<Match> matches, List<PortOf> backends, List<String> others, boolean redirects) {}

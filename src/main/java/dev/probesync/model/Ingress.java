@@ -1,8 +1,8 @@
 package dev.probesync.model;
-import java.util.Set;
 
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -16,7 +16,10 @@ public record Ingress(
         Map<String, String> annotations,
         @Nullable String className,
         List<Rule> rules,
-        @Nullable PortOf fallback, List<PortOf> backends, Set<String> addresses, Map<String, Health> health)
+        @Nullable PortOf fallback,
+        List<PortOf> backends,
+        Set<String> addresses,
+        Map<String, Health> health)
         implements Resource {
 
     public record Rule(String host, boolean http, List<Path> paths) {}

@@ -1,10 +1,10 @@
 package dev.probesync.model;
-import java.util.stream.Collectors;
-import java.util.Set;
-import java.util.regex.Pattern;
 
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -32,7 +32,8 @@ public record Service(
         @Nullable BackendConfigAnnotation betaNaming,
         boolean namedByOthers,
         boolean publishesUnready,
-        boolean localTraffic, boolean exposesNegs,
+        boolean localTraffic,
+        boolean exposesNegs,
         Map<Integer, List<String>> customNegs)
         implements Resource {
 
@@ -105,7 +106,10 @@ public record Service(
     /** The reasons that the user has accepted, for this port or, with null, for all. */
     public Set<String> accepted(@Nullable Port port) {
         String names = port == null ? annotations.get(Names.PREFIX + "accept") : setting("accept", port);
-        return Stream.ofNullable(names).flatMap(Pattern.compile("[,\\s]+")::splitAsStream).filter(name -> !name.isEmpty()).collect(Collectors.toSet());
+        return Stream.ofNullable(names)
+                .flatMap(Pattern.compile("[,\\s]+")::splitAsStream)
+                .filter(name -> !name.isEmpty())
+                .collect(Collectors.toSet());
     }
 
     public boolean flag(String name, Port port) {

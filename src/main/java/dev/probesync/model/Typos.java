@@ -19,7 +19,10 @@ public final class Typos {
 
     /** Whether one name could be a slip for the other. */
     public static boolean alike(String one, String other) {
-        return one.equalsIgnoreCase(other) || (one.length() < 300 && other.length() < 300 && edits(one, other) <= Math.clamp(one.length() / 3, 0, MOST_EDITS));
+        return one.equalsIgnoreCase(other)
+                || (one.length() < 300
+                        && other.length() < 300
+                        && edits(one, other) <= Math.clamp(one.length() / 3, 0, MOST_EDITS));
     }
 
     /** The Levenshtein distance. */

@@ -1,8 +1,4 @@
 package dev.probesync.plan;
-import dev.probesync.plan.describe.Findings;
-import dev.probesync.model.HttpRoute;
-import dev.probesync.plan.lint.RouteLints;
-import java.util.Set;
 
 import dev.probesync.model.Backend;
 import dev.probesync.model.BackendConfig;
@@ -12,14 +8,10 @@ import dev.probesync.model.CheckHistory.LastWrite;
 import dev.probesync.model.CheckHistory.Phase;
 import dev.probesync.model.Cluster;
 import dev.probesync.model.ComputeId;
-import dev.probesync.model.Container;
 import dev.probesync.model.Diagnosis;
 import dev.probesync.model.Finding;
-import dev.probesync.model.Health;
+import dev.probesync.model.HttpRoute;
 import dev.probesync.model.Ingress;
-import dev.probesync.model.Pod;
-import dev.probesync.model.ProbeResults;
-import dev.probesync.model.Reason;
 import dev.probesync.model.Ref;
 import dev.probesync.model.State;
 import dev.probesync.model.Step;
@@ -30,17 +22,16 @@ import dev.probesync.plan.deliver.Provisioning;
 import dev.probesync.plan.describe.DeliveryDiagnosis;
 import dev.probesync.plan.describe.Describer;
 import dev.probesync.plan.describe.Description;
-import dev.probesync.plan.describe.FailureDiagnosis;
+import dev.probesync.plan.describe.Findings;
 import dev.probesync.plan.describe.ProvisioningDiagnosis;
 import dev.probesync.plan.describe.RolloutDiagnosis;
 import dev.probesync.plan.desired.DesiredCheck;
-import dev.probesync.plan.desired.ProbeTranslator;
 import dev.probesync.plan.lint.DeadEnds;
+import dev.probesync.plan.lint.RouteLints;
 import dev.probesync.plan.observe.Evidence;
 import dev.probesync.plan.observe.Settings;
 import dev.probesync.plan.observe.Snapshot;
 import dev.probesync.plan.resolve.Backends;
-import dev.probesync.plan.resolve.ConfigObjects;
 import dev.probesync.plan.resolve.Frontends;
 import dev.probesync.plan.resolve.GkeDefaults;
 import dev.probesync.plan.select.BackendState;
@@ -48,7 +39,6 @@ import dev.probesync.plan.select.Bridges;
 import dev.probesync.plan.select.Decision;
 import dev.probesync.plan.select.Gate;
 import dev.probesync.plan.select.Learning;
-import dev.probesync.plan.select.Rule;
 import dev.probesync.plan.select.Selection;
 import dev.probesync.plan.select.Surging;
 import dev.probesync.plan.select.Survey;
@@ -58,6 +48,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 
@@ -147,13 +138,16 @@ public final class Planner {
         Description description = claim.map(w -> Describer.otherWriter(w.to()))
                 .or(() -> surge.map(RolloutDiagnosis::surge))
                 .orElseGet(() -> new Describer(survey, decision, next).describe());
-        Finding finding = Findings.of(state, decision, Stream.of(recheck(survey, target, next), Bridges.nextLook(state))
+        Finding finding = Findings.of(
+                state,
+                decision,
+                Stream.of(recheck(survey, target, next), Bridges.nextLook(state))
                         .flatMap(Optional::stream)
                         .min(Comparator.naturalOrder())
                         .map(description::again)
                         .orElse(description),
                 claim.isPresent() ? List.of() : surge.<List<Write>>map(List::of).orElse(next.allWrites()));
-findings.add(finding);
+        findings.add(finding);
         if (!finding.writes().isEmpty()) {
             steps.add(
                     surge.isPresent()
@@ -276,7 +270,8 @@ findings.add(finding);
     }
 
     private void withoutBackend(Ref service, Diagnosis why, Write write) {
-        Finding finding = Finding.without(service, null, List.of(), State.DRIFTED, why).with(List.of(), Set.of(), List.of(write));
+        Finding finding =
+                Finding.without(service, null, List.of(), State.DRIFTED, why).with(List.of(), Set.of(), List.of(write));
         findings.add(finding);
         steps.add(new Step(finding, finding.writes(), Optional.empty(), List.of(), false));
     }
@@ -284,7 +279,10 @@ findings.add(finding);
     /** Whether there is anything to say about the Service. */
     public static boolean concerns(Cluster cluster, Ref service) {
         return !Frontends.of(cluster, service).isEmpty()
-                || cluster.referringTo(Ingress.class, service).stream().anyMatch(Ingress::misclassed) || cluster.referringTo(HttpRoute.class, service).stream().anyMatch(route -> RouteLints.of(cluster, route, service).isPresent())
+                || cluster.referringTo(Ingress.class, service).stream().anyMatch(Ingress::misclassed)
+                || cluster.referringTo(HttpRoute.class, service).stream()
+                        .anyMatch(
+                                route -> RouteLints.of(cluster, route, service).isPresent())
                 || !cluster.referringTo(BackendConfig.class, service).isEmpty();
     }
 

@@ -1,10 +1,10 @@
 package dev.probesync.report;
-import dev.probesync.model.Diagnosis;
-import dev.probesync.model.Detail;
 
 import dev.probesync.model.Backend;
 import dev.probesync.model.Check;
 import dev.probesync.model.Condition;
+import dev.probesync.model.Detail;
+import dev.probesync.model.Diagnosis;
 import dev.probesync.model.Finding;
 import dev.probesync.model.HealthCheck;
 import dev.probesync.model.Ingress;
@@ -36,8 +36,13 @@ public final class Data {
         report.putArray("frontends")
                 .addAll(results.frontends().stream().map(Data::frontend).toList());
         ArrayNode notExamined = report.putArray("notExamined");
- results.notExamined().forEach(passedOver -> notExamined.addObject().put("name", passedOver.name()).put("message", passedOver.why()).put("fails", passedOver.fails()));
- ObjectNode summary = report.putObject("summary");
+        results.notExamined()
+                .forEach(passedOver -> notExamined
+                        .addObject()
+                        .put("name", passedOver.name())
+                        .put("message", passedOver.why())
+                        .put("fails", passedOver.fails()));
+        ObjectNode summary = report.putObject("summary");
         Arrays.stream(State.values()).forEach(state -> summary.put(state.toString(), results.count(state)));
         return report;
     }
@@ -62,33 +67,49 @@ public final class Data {
                 .put("region", check == null ? null : check.id().region())
                 .put("state", finding.state().toString())
                 .setAll(diagnosis(finding, finding.diagnosis()));
- entry.put("down", finding.down()).put("health", facts.health().name())
+        entry.put("down", finding.down())
+                .put("health", facts.health().name())
                 .put("verified", facts.verified())
                 .set("current", check(facts.current()))
                 .set("desired", check(facts.desired()))
                 .set("writes", writes(finding.writes()))
- .set("endpoints", finding.count().<JsonNode>map(count -> object().put("healthy", count.healthy()).put("total", count.total())).orElse(JsonNodeFactory.instance.nullNode()));
- entry.putArray("cautions").addAll(finding.cautions().stream().map(caution -> diagnosis(finding, caution)).toList());
- if (!facts.detail().equals(Detail.NONE)) {
-   entry.set("detail", detail(finding));
- }
- return located(entry, finding.source()); }
+                .set(
+                        "endpoints",
+                        finding.count()
+                                .<JsonNode>map(count ->
+                                        object().put("healthy", count.healthy()).put("total", count.total()))
+                                .orElse(JsonNodeFactory.instance.nullNode()));
+        entry.putArray("cautions")
+                .addAll(finding.cautions().stream()
+                        .map(caution -> diagnosis(finding, caution))
+                        .toList());
+        if (!facts.detail().equals(Detail.NONE)) {
+            entry.set("detail", detail(finding));
+        }
+        return located(entry, finding.source());
+    }
 
     private static ObjectNode diagnosis(Finding finding, Diagnosis diagnosis) {
-        return object().put("reason", diagnosis.reason().toString()).put("message", diagnosis.message())
-                .put("fix", diagnosis.fix().isEmpty() ? null : diagnosis.fix()).put("accepted", finding.accepts(diagnosis));
+        return object().put("reason", diagnosis.reason().toString())
+                .put("message", diagnosis.message())
+                .put("fix", diagnosis.fix().isEmpty() ? null : diagnosis.fix())
+                .put("accepted", finding.accepts(diagnosis));
     }
 
     private static ObjectNode detail(Finding finding) {
         Detail detail = finding.facts().detail();
         ObjectNode entry = object();
         ArrayNode pods = entry.putArray("pods");
-        PodRow.of(finding).forEach(row -> pods.addObject().put("name", row.name()).put("address", row.address()).put("health", row.health().name()).put("answer", row.answer()));
+        PodRow.of(finding)
+                .forEach(row -> pods.addObject()
+                        .put("name", row.name())
+                        .put("address", row.address())
+                        .put("health", row.health().name())
+                        .put("answer", row.answer()));
         detail.changes().stream().map(Text::plain).forEach(entry.putArray("changes")::add);
         detail.risks().stream().map(Text::plain).forEach(entry.putArray("risks")::add);
         return entry.put("logQuery", detail.logQuery().isEmpty() ? null : detail.logQuery());
     }
-
 
     private static ObjectNode servicePort(Finding finding) {
         return object().put("namespace", finding.service().namespace())

@@ -1,7 +1,4 @@
 package dev.probesync.report;
-import dev.probesync.model.Reason;
-import dev.probesync.model.HttpRoute;
-import dev.probesync.model.Health;
 
 import dev.probesync.model.Backend;
 import dev.probesync.model.BackendConfig;
@@ -10,7 +7,9 @@ import dev.probesync.model.Check;
 import dev.probesync.model.CheckSpec;
 import dev.probesync.model.Container;
 import dev.probesync.model.Finding;
+import dev.probesync.model.Health;
 import dev.probesync.model.HealthCheckPolicy;
+import dev.probesync.model.HttpRoute;
 import dev.probesync.model.Link;
 import dev.probesync.model.Ownership;
 import dev.probesync.model.Pod;
@@ -18,12 +17,11 @@ import dev.probesync.model.Probe;
 import dev.probesync.model.ProbeResult;
 import dev.probesync.model.ProbeResults;
 import dev.probesync.model.Protocol;
+import dev.probesync.model.Reason;
 import dev.probesync.model.Resource;
 import dev.probesync.model.Results;
 import dev.probesync.model.Service;
 import dev.probesync.model.State;
-import java.util.ArrayList;
-import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
@@ -47,7 +45,7 @@ public final class Explanation {
     }
 
     /** {@code steps} tell how a URL leads to the backends. */
-public static String of(List<String> steps, Results results, Style style) {
+    public static String of(List<String> steps, Results results, Style style) {
         Stream<String> lints = results.lints().stream()
                 .map(lint -> style.wrap(
                         "",
@@ -58,13 +56,22 @@ public static String of(List<String> steps, Results results, Style style) {
                                         lint.diagnosis().reason(),
                                         lint.diagnosis().message())));
         // The most urgent comes last, where a terminal leaves it in view.
-        Stream<String> chains = results.findings().reversed().stream().map(finding -> new Explanation(finding, style).draw(results.fromFiles()));
+        Stream<String> chains = results.findings().reversed().stream()
+                .map(finding -> new Explanation(finding, style).draw(results.fromFiles()));
         String way = steps.stream().map(step -> style.wrap("", "", step)).collect(Collectors.joining());
-        return Stream.of(Stream.of(way), lints, chains, Stream.of(Notes.notExamined(results, style).stripLeading())).flatMap(parts -> parts).filter(part -> !part.isEmpty()).collect(Collectors.joining("\n"));
+        return Stream.of(
+                        Stream.of(way),
+                        lints,
+                        chains,
+                        Stream.of(Notes.notExamined(results, style).stripLeading()))
+                .flatMap(parts -> parts)
+                .filter(part -> !part.isEmpty())
+                .collect(Collectors.joining("\n"));
     }
 
     private String draw(boolean files) {
-        String state = finding.state() + " (" + finding.reason() + (finding.accepts(finding.diagnosis()) ? ", accepted)" : ")");
+        String state = finding.state() + " (" + finding.reason()
+                + (finding.accepts(finding.diagnosis()) ? ", accepted)" : ")");
         String label = style.wrap("", "", finding.label()).stripTrailing();
         out.append(style.bold(label))
                 .append(label.length() + state.length() + 2 > style.width() ? "\n" : "  ")
@@ -90,7 +97,11 @@ public static String of(List<String> steps, Results results, Style style) {
                                         }
                                         + ")")));
         if (backend == null) {
-            link(Link.SERVICE, "Service port", List.of(finding.reason().link() == Link.FRONTEND ? "not reached" : "none")); } else {
+            link(
+                    Link.SERVICE,
+                    "Service port",
+                    List.of(finding.reason().link() == Link.FRONTEND ? "not reached" : "none"));
+        } else {
             chain(backend, files);
         }
         Finding.Facts facts = finding.facts();
@@ -103,14 +114,31 @@ public static String of(List<String> steps, Results results, Style style) {
         list("History:", facts.detail().changes());
         boolean fine = finding.state().settled() && finding.reason() != Reason.NO_PODS;
         if (fine && (files || facts.health() == Health.HEALTHY)) {
-            list("If requests fail with 502 all the same, these are known causes:", facts.detail().risks());
-            list("With logging on for the backend service, this query of Cloud Logging finds them:", Stream.of(facts.detail().logQuery()).filter(query -> !query.isEmpty()).toList());
+            list(
+                    "If requests fail with 502 all the same, these are known causes:",
+                    facts.detail().risks());
+            list(
+                    "With logging on for the backend service, this query of Cloud Logging finds them:",
+                    Stream.of(facts.detail().logQuery())
+                            .filter(query -> !query.isEmpty())
+                            .toList());
         }
         out.append('\n');
         if (!finding.cautions().contains(finding.diagnosis())) {
             String fix = finding.diagnosis().fix();
             out.append(style.wrap("", "", finding.diagnosis().cause()))
-                    .append(Notes.fix(!fix.isEmpty() ? fix : finding.state() == State.PENDING ? "Wait." : finding.state().settled() && finding.cautions().isEmpty() ? "None is needed." : "", style, ""));
+                    .append(Notes.fix(
+                            !fix.isEmpty()
+                                    ? fix
+                                    : finding.state() == State.PENDING
+                                            ? "Wait."
+                                            : finding.state().settled()
+                                                            && finding.cautions()
+                                                                    .isEmpty()
+                                                    ? "None is needed."
+                                                    : "",
+                            style,
+                            ""));
         }
         return out.append(Notes.cautions(finding, style, "")).toString();
     }
@@ -130,12 +158,22 @@ public static String of(List<String> steps, Results results, Style style) {
         List<PodRow> rows = all.subList(0, Math.min(all.size(), MOST_PODS));
         int name = rows.stream().mapToInt(row -> row.name().length()).reduce(3, Math::max) + 2;
         int address = rows.stream().mapToInt(row -> row.address().length()).reduce(8, Math::max) + 2;
-        out.append('\n').append(style.wrap("", "  ", "Under the current check, %s:".formatted(check)))
-                .append(style.bold("    " + Style.pad("POD", name) + Style.pad("ENDPOINT", address) + Style.pad("HEALTH", 11) + "ANSWER")).append('\n');
+        out.append('\n')
+                .append(style.wrap("", "  ", "Under the current check, %s:".formatted(check)))
+                .append(style.bold("    " + Style.pad("POD", name) + Style.pad("ENDPOINT", address)
+                        + Style.pad("HEALTH", 11) + "ANSWER"))
+                .append('\n');
         for (PodRow row : rows) {
             boolean bad = row.health() == Health.UNHEALTHY || (!row.passed() && row.health() != Health.HEALTHY);
-            String health = row.health() == Health.UNKNOWN ? "-" : row.health().name().toLowerCase(Locale.ROOT);
-            out.append(style.wrap("  " + (bad ? style.bad("✗") : style.of(State.IN_SYNC, "✓")) + " ", "      ", Style.pad(row.name(), name) + Style.pad(row.address(), address) + Style.pad(health, 11) + row.answer()));
+            String health =
+                    row.health() == Health.UNKNOWN ? "-" : row.health().name().toLowerCase(Locale.ROOT);
+            out.append(style.wrap(
+                    "  " + (bad ? style.bad("✗") : style.of(State.IN_SYNC, "✓")) + " ",
+                    "      ",
+                    Style.pad(row.name(), name)
+                            + Style.pad(row.address(), address)
+                            + Style.pad(health, 11)
+                            + row.answer()));
         }
         if (all.size() > rows.size()) {
             out.append("    and ").append(all.size() - rows.size()).append(" more, which -o json lists\n");
@@ -148,7 +186,8 @@ public static String of(List<String> steps, Results results, Style style) {
         link(
                 Link.SERVICE,
                 "Service port",
-                List.of("%d → %s, %s, %s".formatted(
+                List.of("%d → %s, %s, %s"
+                        .formatted(
                                 port.number(),
                                 port.target(),
                                 backend.protocol(),
@@ -198,9 +237,12 @@ public static String of(List<String> steps, Results results, Style style) {
                             ? List.of()
                             : List.of(
                                     service.id().toString(),
-                                    finding.count().map(count -> count + (backend.neg() ? " endpoints" : " nodes") + " healthy").orElse("was not asked")));
-}
-Check current = facts.current();
+                                    finding.count()
+                                            .map(count ->
+                                                    count + (backend.neg() ? " endpoints" : " nodes") + " healthy")
+                                            .orElse("was not asked")));
+        }
+        Check current = facts.current();
         link(
                 Link.CHECK,
                 "Health check",
@@ -212,7 +254,13 @@ Check current = facts.current();
                                         + (current.port() == null ? " on the serving port" : ""),
                                 current.timings().toString()));
         if (!files || !facts.detail().reach().isEmpty()) {
-            link(Link.FIREWALL, "Firewall", List.of(facts.detail().reach().isEmpty() ? "not looked at" : facts.detail().reach()));
+            link(
+                    Link.FIREWALL,
+                    "Firewall",
+                    List.of(
+                            facts.detail().reach().isEmpty()
+                                    ? "not looked at"
+                                    : facts.detail().reach()));
         }
     }
 
@@ -254,7 +302,10 @@ Check current = facts.current();
     }
 
     private void answers(Check check, ProbeResults answers) {
-        String heading = (answers.all().isEmpty() ? "The desired check is %s (no pod was asked)." : "To the desired check, %s:").formatted(check);
+        String heading = (answers.all().isEmpty()
+                        ? "The desired check is %s (no pod was asked)."
+                        : "To the desired check, %s:")
+                .formatted(check);
         out.append('\n').append(style.wrap("", "  ", heading));
         answers.all().stream()
                 .collect(Collectors.groupingBy(

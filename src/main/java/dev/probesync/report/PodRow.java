@@ -1,18 +1,20 @@
 package dev.probesync.report;
+
 import static java.util.Objects.requireNonNullElse;
-import dev.probesync.model.Pod;
-import java.util.Optional;
-import dev.probesync.model.Ref;
-import java.util.List;
-import dev.probesync.model.ProbeResult;
-import dev.probesync.model.Health;
-import dev.probesync.model.Text;
+
 import dev.probesync.model.Backend;
-import dev.probesync.model.Finding;
-import java.util.stream.Collectors;
 import dev.probesync.model.EndpointHealth;
-import java.util.Map;
+import dev.probesync.model.Finding;
+import dev.probesync.model.Health;
+import dev.probesync.model.Pod;
+import dev.probesync.model.ProbeResult;
+import dev.probesync.model.Ref;
+import dev.probesync.model.Text;
 import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Collectors;
 
 /**
  * One pod beside what the load balancer says of it, or of its node, and what it answered to the current check.
@@ -27,18 +29,30 @@ record PodRow(String name, String address, Health health, String answer, boolean
             return List.of();
         }
         EndpointHealth endpoints = requireNonNullElse(finding.facts().endpoints(), EndpointHealth.NONE);
-        Map<Ref, ProbeResult> answers = finding.facts().toCurrent().all().stream().collect(Collectors.toMap(answer -> answer.pod().ref(), answer -> answer));
-        return backend.pods().stream().filter(pod -> !pod.terminating())
+        Map<Ref, ProbeResult> answers = finding.facts().toCurrent().all().stream()
+                .collect(Collectors.toMap(answer -> answer.pod().ref(), answer -> answer));
+        return backend.pods().stream()
+                .filter(pod -> !pod.terminating())
                 .map(pod -> of(pod, endpoints, Optional.ofNullable(answers.get(pod.ref()))))
-                .sorted(Comparator.comparing((PodRow row) -> row.health() == Health.HEALTHY).thenComparing(PodRow::passed))
+                .sorted(Comparator.comparing((PodRow row) -> row.health() == Health.HEALTHY)
+                        .thenComparing(PodRow::passed))
                 .toList();
     }
 
     private static PodRow of(Pod pod, EndpointHealth endpoints, Optional<ProbeResult> answer) {
-        Health health = endpoints.healthy().contains(pod.endpoint()) ? Health.HEALTHY : endpoints.unhealthy().contains(pod.endpoint()) ? Health.UNHEALTHY : Health.UNKNOWN;
+        Health health = endpoints.healthy().contains(pod.endpoint())
+                ? Health.HEALTHY
+                : endpoints.unhealthy().contains(pod.endpoint()) ? Health.UNHEALTHY : Health.UNKNOWN;
         Pod.Waiting waiting = pod.waiting();
-        String unasked = pod.containersReady() ? "not asked" : "not ready" + (waiting == null || waiting.reason().isEmpty() ? "" : ": " + waiting.reason());
-        return new PodRow(Text.plain(pod.name()), Text.plain(pod.endpoint()), health, Text.plain(answer.map(PodRow::words).orElse(unasked)), answer.filter(ProbeResult::passed).isPresent());
+        String unasked = pod.containersReady()
+                ? "not asked"
+                : "not ready" + (waiting == null || waiting.reason().isEmpty() ? "" : ": " + waiting.reason());
+        return new PodRow(
+                Text.plain(pod.name()),
+                Text.plain(pod.endpoint()),
+                health,
+                Text.plain(answer.map(PodRow::words).orElse(unasked)),
+                answer.filter(ProbeResult::passed).isPresent());
     }
 
     private static String words(ProbeResult answer) {

@@ -49,7 +49,9 @@ public final class Table {
     public static String of(Results results, Style style) {
         Table table = new Table(results, style);
         if (results.findings().isEmpty() && results.lints().isEmpty()) {
-            return results.notExamined().isEmpty() ? "No Service is behind a GKE Ingress or Gateway here.\n" : "No backend was examined.\n" + Notes.notExamined(results, style);
+            return results.notExamined().isEmpty()
+                    ? "No Service is behind a GKE Ingress or Gateway here.\n"
+                    : "No backend was examined.\n" + Notes.notExamined(results, style);
         }
         table.out
                 .append(style.bold(Style.pad("STATE", INDENT.length())
@@ -57,12 +59,16 @@ public final class Table {
                         + (table.files ? "CHECK THAT GKE WOULD CREATE" : Style.pad("HEALTH", 11) + "CHECK")))
                 .append('\n');
         results.findings().stream().filter(Finding::down).forEach(table::finding);
-for (State state : State.values()) { results.findings().stream().filter(f -> f.state() == state && !f.down()).forEach(table::finding);
+        for (State state : State.values()) {
+            results.findings().stream()
+                    .filter(f -> f.state() == state && !f.down())
+                    .forEach(table::finding);
             if (state == State.BLOCKED) {
                 results.lints().forEach(table::lint);
             }
         }
-        return table.out.toString().stripTrailing() + "\n\n" + style.wrap("", "", summary(results)) + Notes.notExamined(results, style);
+        return table.out.toString().stripTrailing() + "\n\n" + style.wrap("", "", summary(results))
+                + Notes.notExamined(results, style);
     }
 
     private void finding(Finding finding) {
@@ -75,11 +81,24 @@ for (State state : State.values()) { results.findings().stream().filter(f -> f.s
                         ? current.toString()
                         : current.changeTo(desired);
         // Where a backend is skipped and the user may want otherwise, the advice is worth its lines.
-        boolean advised = !finding.diagnosis().fix().isEmpty() && !finding.cautions().contains(finding.diagnosis())
-                && ((files && (!pinned(facts) || desired != null)) || finding.reason() == Reason.PORT_NOT_FOLLOWED || finding.reason() == Reason.PROBE_REJECTED);
+        boolean advised = !finding.diagnosis().fix().isEmpty()
+                && !finding.cautions().contains(finding.diagnosis())
+                && ((files && (!pinned(facts) || desired != null))
+                        || finding.reason() == Reason.PORT_NOT_FOLLOWED
+                        || finding.reason() == Reason.PROBE_REJECTED);
         boolean told = advised || !finding.state().settled() || facts.blind();
-        String health = finding.count().map(Object::toString).orElse(facts.health() == Health.UNKNOWN ? "-" : facts.health().name().toLowerCase(Locale.ROOT));
-        row(finding.state(), name(finding), health, finding.down(), check + (!told && finding.state() == State.SKIPPED ? "  (" + finding.reason() + ")" : ""));
+        String health = finding.count()
+                .map(Object::toString)
+                .orElse(
+                        facts.health() == Health.UNKNOWN
+                                ? "-"
+                                : facts.health().name().toLowerCase(Locale.ROOT));
+        row(
+                finding.state(),
+                name(finding),
+                health,
+                finding.down(),
+                check + (!told && finding.state() == State.SKIPPED ? "  (" + finding.reason() + ")" : ""));
         if (told || !finding.cautions().isEmpty()) {
             source(finding.source());
             if (told) {
@@ -124,8 +143,11 @@ for (State state : State.values()) { results.findings().stream().filter(f -> f.s
     }
 
     private void details(String reason, Diagnosis diagnosis, List<Write> writes) {
-        String kinds = writes.isEmpty() || files || diagnosis.fix().isEmpty() ? "" : writes.stream().map(Write::kind).collect(Collectors.joining(", ", " [", "]"));
-        out.append(style.wrap(INDENT, INDENT, reason + ": " + diagnosis.cause())).append(Notes.fix(diagnosis.fix() + kinds, style, INDENT));
+        String kinds = writes.isEmpty() || files || diagnosis.fix().isEmpty()
+                ? ""
+                : writes.stream().map(Write::kind).collect(Collectors.joining(", ", " [", "]"));
+        out.append(style.wrap(INDENT, INDENT, reason + ": " + diagnosis.cause()))
+                .append(Notes.fix(diagnosis.fix() + kinds, style, INDENT));
     }
 
     private static String name(Finding finding) {
@@ -146,9 +168,14 @@ for (State state : State.values()) { results.findings().stream().filter(f -> f.s
                         + (state == State.IN_SYNC ? "in sync" : state.toString().toLowerCase(Locale.ROOT)))
                 .collect(Collectors.joining(", "));
         long down = results.findings().stream().filter(Finding::down).count();
- int cautions = results.findings().stream().mapToInt(finding -> finding.cautions().size()).sum();
- return Text.count(results.findings().size(), "backend") + (states.isEmpty() ? "" : ": " + states) + "."
- + (down == 0 ? "" : " " + down + (results.fromFiles() ? " would be" : down == 1 ? " is" : " are") + " down.") + (cautions == 0 ? "" : " " + Text.count(cautions, "caution") + ".")
+        int cautions = results.findings().stream()
+                .mapToInt(finding -> finding.cautions().size())
+                .sum();
+        return Text.count(results.findings().size(), "backend") + (states.isEmpty() ? "" : ": " + states) + "."
+                + (down == 0
+                        ? ""
+                        : " " + down + (results.fromFiles() ? " would be" : down == 1 ? " is" : " are") + " down.")
+                + (cautions == 0 ? "" : " " + Text.count(cautions, "caution") + ".")
                 + (results.lints().isEmpty()
                         ? ""
                         : " " + Text.count(results.lints().size(), "Ingress problem") + ".")

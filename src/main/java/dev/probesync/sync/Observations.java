@@ -191,7 +191,6 @@ final class Observations implements Evidence {
                 owner, o -> Optional.ofNullable(observer.origin().workload(namespace, o)));
     }
 
-
     @Override
     public Optional<List<Workload>> workloads(String namespace) {
         return observer.origin().workloads(namespace);

@@ -1,12 +1,4 @@
 package dev.probesync.sync;
-import dev.probesync.model.NotExamined;
-import dev.probesync.plan.lint.Unexamined;
-import java.util.stream.Stream;
-import dev.probesync.model.Service;
-import dev.probesync.model.PortOf;
-import dev.probesync.model.Names;
-import dev.probesync.model.Resource;
-import java.util.function.Function;
 
 import static java.util.Objects.requireNonNull;
 
@@ -25,11 +17,17 @@ import dev.probesync.model.Gateway;
 import dev.probesync.model.HttpRoute;
 import dev.probesync.model.Ingress;
 import dev.probesync.model.Lint;
+import dev.probesync.model.Names;
+import dev.probesync.model.NotExamined;
+import dev.probesync.model.PortOf;
 import dev.probesync.model.Reason;
 import dev.probesync.model.Ref;
+import dev.probesync.model.Resource;
+import dev.probesync.model.Service;
 import dev.probesync.plan.Planner;
 import dev.probesync.plan.emit.Edits;
 import dev.probesync.plan.lint.IngressLints;
+import dev.probesync.plan.lint.Unexamined;
 import dev.probesync.plan.observe.Settings;
 import dev.probesync.plan.observe.Snapshot;
 import java.time.Instant;
@@ -40,7 +38,9 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.Executor;
+import java.util.function.Function;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The read-only half of the pipeline: it observes, verifies and decides, and holds nothing that could write. */
@@ -52,7 +52,7 @@ public final class Observer {
     private final InstantSource clock;
     private final SampleCache cache = new SampleCache();
     private volatile Instant deadline = Instant.MAX;
-private volatile boolean countsEndpoints;
+    private volatile boolean countsEndpoints;
 
     /**
      * What there is when a cluster is read, and not manifests.
@@ -147,20 +147,30 @@ private volatile boolean countsEndpoints;
 
     /** The Ingresses in scope that have mistakes of their own. */
     public List<Lint> lints() {
-        return inScope(Ingress.class, Ingress::backends).flatMap(ingress -> IngressLints.of(origin.store(), ingress, live == null).stream()).toList();
+        return inScope(Ingress.class, Ingress::backends)
+                .flatMap(ingress -> IngressLints.of(origin.store(), ingress, live == null).stream())
+                .toList();
     }
 
     public List<NotExamined> notExamined() {
         Store store = origin.store();
         Scope scope = origin.scope();
-        Set<Ref> asked = store.list(HttpRoute.class).stream().flatMap(route -> route.parents().stream()).map(HttpRoute.Parent::gateway).collect(Collectors.toSet());
+        Set<Ref> asked = store.list(HttpRoute.class).stream()
+                .flatMap(route -> route.parents().stream())
+                .map(HttpRoute.Parent::gateway)
+                .collect(Collectors.toSet());
         return Stream.of(
                         inScope(Ingress.class, Ingress::backends).flatMap(Unexamined::of),
                         inScope(HttpRoute.class, HttpRoute::backends).flatMap(route -> Unexamined.of(store, route)),
                         inScope(Gateway.class, _ -> List.of()).flatMap(gateway -> Unexamined.of(gateway, asked)),
-                        store.list(Service.class).stream().filter(service -> scope.includes(store, service.ref())).flatMap(service -> Unexamined.of(store, service)),
+                        store.list(Service.class).stream()
+                                .filter(service -> scope.includes(store, service.ref()))
+                                .flatMap(service -> Unexamined.of(store, service)),
                         store.subjects().stream()
-                                .filter(ref -> scope.names(ref) && !scope.includes(store, ref) && !ref.equals(Names.DEFAULT_BACKEND) && Planner.concerns(store, ref))
+                                .filter(ref -> scope.names(ref)
+                                        && !scope.includes(store, ref)
+                                        && !ref.equals(Names.DEFAULT_BACKEND)
+                                        && Planner.concerns(store, ref))
                                 .map(ref -> new NotExamined("Service " + ref, "It does not match --selector.")),
                         origin.notExamined().stream())
                 .flatMap(passedOver -> passedOver)
@@ -170,9 +180,13 @@ private volatile boolean countsEndpoints;
 
     private <T extends Resource> Stream<T> inScope(Class<T> type, Function<T, List<PortOf>> backends) {
         Scope scope = origin.scope();
-        boolean narrowed = !scope.services().isEmpty() || !scope.selector().terms().isEmpty();
-        return origin.store().list(type).stream().filter(object -> scope.reads(object.ref().namespace())
-                && (!narrowed || backends.apply(object).stream().anyMatch(backend -> scope.includes(origin.store(), backend.service()))));
+        boolean narrowed =
+                !scope.services().isEmpty() || !scope.selector().terms().isEmpty();
+        return origin.store().list(type).stream()
+                .filter(object -> scope.reads(object.ref().namespace())
+                        && (!narrowed
+                                || backends.apply(object).stream()
+                                        .anyMatch(backend -> scope.includes(origin.store(), backend.service()))));
     }
 
     Observations observe(Ref service) {

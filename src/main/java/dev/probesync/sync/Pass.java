@@ -1,10 +1,10 @@
 package dev.probesync.sync;
-import dev.probesync.model.Finding;
 
 import static java.util.Objects.requireNonNull;
 
 import dev.probesync.model.Cluster;
 import dev.probesync.model.Failure;
+import dev.probesync.model.Finding;
 import dev.probesync.model.Health;
 import dev.probesync.model.Ingress;
 import dev.probesync.model.Ref;
@@ -25,19 +25,30 @@ public final class Pass {
     private Pass() {}
 
     public static Results report(Observer observer, boolean fromFiles, Executor executor) {
-        return new Results(findings(observer, observer.origin().services(), executor), observer.lints(), observer.notExamined(), fromFiles);
+        return new Results(
+                findings(observer, observer.origin().services(), executor),
+                observer.lints(),
+                observer.notExamined(),
+                fromFiles);
     }
 
     public static List<Finding> findings(Observer observer, List<Ref> services, Executor executor) {
         if (services.size() <= MOST_COUNTED) {
             observer.countEndpoints();
         }
-        return each(services, observer::assess, executor).stream().flatMap(List::stream).toList();
+        return each(services, observer::assess, executor).stream()
+                .flatMap(List::stream)
+                .toList();
     }
 
     /** Side by side, so that a slow pod holds up no other Service. The results are in the order of the Services. */
     public static <T> List<T> each(List<Ref> services, Function<Ref, T> work, Executor executor) {
-        return services.stream().map(service -> CompletableFuture.supplyAsync(() -> work.apply(service), executor)).toList().stream().map(Failure::join).toList();
+        return services.stream()
+                .map(service -> CompletableFuture.supplyAsync(() -> work.apply(service), executor))
+                .toList()
+                .stream()
+                .map(Failure::join)
+                .toList();
     }
 
     /** The Services in scope, those that are known to be down first. */

@@ -77,7 +77,14 @@ record Situation(
     private static final BackendService BACKEND = new BackendService(ID, WEB, false, List.of("neg"), ID, List.of(), 30);
     private static final Ref CONFIG = WEB.sibling("probesync-web-80");
     private static final Ingress INGRESS = new Ingress(
-            meta(WEB, EARLIER), Map.of(), null, List.of(), null, List.of(new PortOf(WEB, PortRef.of(80))), Set.of(), Map.of());
+            meta(WEB, EARLIER),
+            Map.of(),
+            null,
+            List.of(),
+            null,
+            List.of(new PortOf(WEB, PortRef.of(80))),
+            Set.of(),
+            Map.of());
 
     /** A revision: its probe, and the checks that it passes for probesync and for Google. */
     record App(String name, Optional<Check> probe, Set<Check> forUs, Set<Check> forGoogle) {
@@ -167,14 +174,20 @@ record Situation(
                 meta(WEB, EARLIER),
                 Map.of(),
                 object.map(Generated::annotations).orElse(Map.of()),
-                "ClusterIP", Map.of("app", "web"),
+                "ClusterIP",
+                Map.of("app", "web"),
                 List.of(new Service.Port("http", 80, PortRef.of(8080), null, "")),
                 Service.Neg.ON,
                 Map.of(),
                 named
                         ? new Service.BackendConfigAnnotation(Names.BACKEND_CONFIG, null, Map.of("80", CONFIG.name()))
                         : null,
-                null, false, false, false, false, Map.of());
+                null,
+                false,
+                false,
+                false,
+                false,
+                Map.of());
     }
 
     private Optional<Resource> config() {
@@ -360,10 +373,20 @@ record Situation(
 
     @Override
     public Optional<Workload> workload(String namespace, Pod.Owner owner) {
-        return Optional.of(
-                new Workload(new Pod(meta(WEB, EARLIER), Map.of(), "", null, owner, "", containers(revisions.getLast().app())), false, 1, "1", ""));
+        return Optional.of(new Workload(
+                new Pod(
+                        meta(WEB, EARLIER),
+                        Map.of(),
+                        "",
+                        null,
+                        owner,
+                        "",
+                        containers(revisions.getLast().app())),
+                false,
+                1,
+                "1",
+                ""));
     }
-
 
     @Override
     public Optional<List<Workload>> workloads(String namespace) {

@@ -132,7 +132,11 @@ class KubectlSpellingsTest {
     }
 
     private static List<JsonNode> read(String text) {
-        return ManifestFiles.read(List.of("-"), new ByteArrayInputStream(text.getBytes(UTF_8)), (document, _) -> Stream.of(document)).documents();
+        return ManifestFiles.read(
+                        List.of("-"),
+                        new ByteArrayInputStream(text.getBytes(UTF_8)),
+                        (document, _) -> Stream.of(document))
+                .documents();
     }
 
     private static List<String> words(String text) {

@@ -165,7 +165,8 @@ final class MemoryCompute implements Compute {
                         .map(backend -> text(backend, "group"))
                         .toList(),
                 id(Ref.parse(texts(json, "healthChecks").get(0))),
-                texts(json, "customResponseHeaders"), json.path("timeoutSec").asInt(0));
+                texts(json, "customResponseHeaders"),
+                json.path("timeoutSec").asInt(0));
     }
 
     private static HealthCheck check(JsonNode json) {

@@ -1,5 +1,4 @@
 package dev.probesync.plan.describe;
-import dev.probesync.plan.select.Reachability;
 
 import static java.util.Objects.requireNonNull;
 
@@ -23,6 +22,7 @@ import dev.probesync.plan.select.Decision;
 import dev.probesync.plan.select.Decision.Basis;
 import dev.probesync.plan.select.Gate;
 import dev.probesync.plan.select.Move;
+import dev.probesync.plan.select.Reachability;
 import dev.probesync.plan.select.Rule;
 import dev.probesync.plan.select.Survey;
 import java.time.Duration;
@@ -49,7 +49,10 @@ public record Describer(Survey survey, Decision decision, Next next) {
                 .or(this::isolated)
                 .or(() -> next.writes().isEmpty() ? Optional.empty() : Optional.of(writing(lint)))
                 .or(this::undoing)
-                .or(() -> pods.none().filter(none -> lint.isEmpty() || !none.state().settled()).map(none -> lint.map(other -> none.caution(other.diagnosis())).orElse(none)))
+                .or(() -> pods.none()
+                        .filter(none -> lint.isEmpty() || !none.state().settled())
+                        .map(none -> lint.map(other -> none.caution(other.diagnosis()))
+                                .orElse(none)))
                 .or(() -> decision.awaitsPods() ? Optional.empty() : confirming())
                 .or(() -> lint)
                 .orElseGet(() -> serving(standing(), pods));
@@ -69,7 +72,8 @@ public record Describer(Survey survey, Decision decision, Next next) {
     private Optional<Description> isolated() {
         BackendState s = survey.state();
         return s.snapshot().files()
-                ? Reachability.obstacle(s, decision.target()).map(obstacle -> Description.blocked(FailureDiagnosis.of(obstacle, s)))
+                ? Reachability.obstacle(s, decision.target())
+                        .map(obstacle -> Description.blocked(FailureDiagnosis.of(obstacle, s)))
                 : Optional.empty();
     }
 
@@ -90,9 +94,12 @@ public record Describer(Survey survey, Decision decision, Next next) {
     static Optional<Description> lint(Snapshot snapshot, Backend backend, Predicate<Fault> worksAnyway) {
         return ServiceLints.of(snapshot, backend)
                 .filter(fault -> !backend.leftOut() && !worksAnyway.test(fault))
-                .map(fault -> fault.diagnosis().reason() == Reason.NOT_IN_INPUT ? Description.uncertain(fault.diagnosis()) : Description.blocked(fault.effect() == Fault.Effect.STOPS_INGRESS
-                                ? fault.diagnosis().and("That stops the whole Ingress from syncing.")
-                                : fault.diagnosis()));
+                .map(fault -> fault.diagnosis().reason() == Reason.NOT_IN_INPUT
+                        ? Description.uncertain(fault.diagnosis())
+                        : Description.blocked(
+                                fault.effect() == Fault.Effect.STOPS_INGRESS
+                                        ? fault.diagnosis().and("That stops the whole Ingress from syncing.")
+                                        : fault.diagnosis()));
     }
 
     private Description writing(Optional<Description> lint) {
@@ -272,7 +279,9 @@ public record Describer(Survey survey, Decision decision, Next next) {
             return awaitCheck();
         }
         if (s.desired().isEmpty()) {
-            return FailureDiagnosis.leave(survey, new Diagnosis(Reason.NO_PODS, "The Service has no selector, so there is no probe to follow."));
+            return FailureDiagnosis.leave(
+                    survey,
+                    new Diagnosis(Reason.NO_PODS, "The Service has no selector, so there is no probe to follow."));
         }
         if (!s.managed()) {
             return FailureDiagnosis.leave(

@@ -1,12 +1,12 @@
 package dev.probesync.plan.describe;
-import java.util.stream.Stream;
-import java.util.List;
 
 import dev.probesync.model.Diagnosis;
 import dev.probesync.model.Reason;
 import dev.probesync.model.State;
 import java.time.Duration;
+import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /**
  * What a user is told of one backend.
@@ -37,7 +37,9 @@ public record Description(State state, Diagnosis diagnosis, List<Diagnosis> caut
     public Description again(Duration after) {
         return new Description(
                 state,
-                diagnosis, cautions, recheck.filter(sooner -> sooner.compareTo(after) < 0).or(() -> Optional.of(after)));
+                diagnosis,
+                cautions,
+                recheck.filter(sooner -> sooner.compareTo(after) < 0).or(() -> Optional.of(after)));
     }
 
     Description and(String more) {
@@ -45,12 +47,15 @@ public record Description(State state, Diagnosis diagnosis, List<Diagnosis> caut
     }
 
     Description caution(Diagnosis caution) {
-        return new Description(state, diagnosis, Stream.concat(cautions.stream(), Stream.of(caution)).toList(), recheck);
+        return new Description(
+                state,
+                diagnosis,
+                Stream.concat(cautions.stream(), Stream.of(caution)).toList(),
+                recheck);
     }
 
     /** For what cannot be judged, and is likely to be wrong. */
     static Description uncertain(Diagnosis caution) {
         return of(State.SKIPPED, caution).caution(caution);
     }
-
 }

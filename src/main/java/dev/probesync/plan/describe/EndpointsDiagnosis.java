@@ -1,25 +1,27 @@
 package dev.probesync.plan.describe;
-import static java.util.Objects.requireNonNullElse;
-import java.util.stream.Collectors;
-import dev.probesync.plan.lint.Fixes;
-import dev.probesync.plan.select.BackendState;
-import dev.probesync.model.Container;
-import dev.probesync.model.EndpointHealth;
+
 import static java.util.Objects.requireNonNull;
-import dev.probesync.plan.desired.ProbeTranslator;
-import dev.probesync.model.Protocol;
-import java.util.List;
-import dev.probesync.plan.lint.ServiceLints;
-import dev.probesync.model.Reason;
-import java.time.Duration;
-import dev.probesync.model.Probe;
-import dev.probesync.model.Pod;
-import dev.probesync.model.ProbeResults;
-import dev.probesync.model.Diagnosis;
-import java.util.Optional;
+import static java.util.Objects.requireNonNullElse;
+
 import dev.probesync.model.Backend;
-import dev.probesync.plan.select.Survey;
+import dev.probesync.model.Container;
+import dev.probesync.model.Diagnosis;
+import dev.probesync.model.EndpointHealth;
+import dev.probesync.model.Pod;
+import dev.probesync.model.Probe;
 import dev.probesync.model.ProbeResult;
+import dev.probesync.model.ProbeResults;
+import dev.probesync.model.Protocol;
+import dev.probesync.model.Reason;
+import dev.probesync.plan.desired.ProbeTranslator;
+import dev.probesync.plan.lint.Fixes;
+import dev.probesync.plan.lint.ServiceLints;
+import dev.probesync.plan.select.BackendState;
+import dev.probesync.plan.select.Survey;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Collectors;
 
 /** Why pods that are ready do not serve, whatever the path that is checked. */
 record EndpointsDiagnosis(Survey survey) {
@@ -35,11 +37,13 @@ record EndpointsDiagnosis(Survey survey) {
         if (port != null && all(answers, ProbeResult.Outcome.REFUSED)) {
             return Optional.of(Description.blocked(refused(s.backend(), pod, port)));
         }
-        boolean onlyHttp1 = s.live().type() == Protocol.HTTP2 && all(answers, ProbeResult.Outcome.BROKEN)
+        boolean onlyHttp1 = s.live().type() == Protocol.HTTP2
+                && all(answers, ProbeResult.Outcome.BROKEN)
                 && s.sample(s.live().on(Protocol.HTTPS, null)).all().stream().anyMatch(answer -> answer.status() != 0);
         return Optional.of(Description.blocked(new Diagnosis(
                         Reason.PROTOCOL_MISMATCH,
-                        "The load balancer speaks HTTP/2 to port %d, but the pods do not offer h2 in their TLS handshake. They do answer HTTPS.".formatted(port),
+                        "The load balancer speaks HTTP/2 to port %d, but the pods do not offer h2 in their TLS handshake. They do answer HTTPS."
+                                .formatted(port),
                         "Turn on HTTP/2 in the server. Or: " + Fixes.speak(s.backend(), "HTTPS"))))
                 .filter(_ -> onlyHttp1);
     }
@@ -49,15 +53,30 @@ record EndpointsDiagnosis(Survey survey) {
     }
 
     private static Diagnosis refused(Backend backend, Pod pod, int port) {
-        String cause = "Nothing listens on port %d, the Service's targetPort, at the pods' own addresses, so every request fails and no path can help.".formatted(port);
+        String cause =
+                "Nothing listens on port %d, the Service's targetPort, at the pods' own addresses, so every request fails and no path can help."
+                        .formatted(port);
         Optional<Probe> probe = ProbeTranslator.servingContainer(backend, pod).map(Container::readiness);
-        if (probe.filter(p -> p.kind() == Probe.Kind.EXEC && p.port().number() == port).isPresent()) {
-            return new Diagnosis(Reason.TARGET_PORT_CLOSED, cause + " The probe reaches that port from inside the pod, so the server listens on localhost only.", "Bind the server to 0.0.0.0.");
+        if (probe.filter(p -> p.kind() == Probe.Kind.EXEC && p.port().number() == port)
+                .isPresent()) {
+            return new Diagnosis(
+                    Reason.TARGET_PORT_CLOSED,
+                    cause
+                            + " The probe reaches that port from inside the pod, so the server listens on localhost only.",
+                    "Bind the server to 0.0.0.0.");
         }
-        String declared = pod.containers().stream().filter(c -> !c.meshProxy()).flatMap(c -> c.ports().stream()).map(p -> Integer.toString(p.number())).collect(Collectors.joining(" or "));
-        return new Diagnosis(Reason.TARGET_PORT_CLOSED, cause, ServiceLints.undeclared(pod, port)
-                ? "Set targetPort of Service port %d to %s, which the pods declare.".formatted(backend.port().number(), declared)
-                : "Bind the server to 0.0.0.0 and not to localhost, or set targetPort to the port that it listens on.");
+        String declared = pod.containers().stream()
+                .filter(c -> !c.meshProxy())
+                .flatMap(c -> c.ports().stream())
+                .map(p -> Integer.toString(p.number()))
+                .collect(Collectors.joining(" or "));
+        return new Diagnosis(
+                Reason.TARGET_PORT_CLOSED,
+                cause,
+                ServiceLints.undeclared(pod, port)
+                        ? "Set targetPort of Service port %d to %s, which the pods declare."
+                                .formatted(backend.port().number(), declared)
+                        : "Bind the server to 0.0.0.0 and not to localhost, or set targetPort to the port that it listens on.");
     }
 
     /** What is wrong after all with a backend that would be called fine. */
@@ -69,15 +88,25 @@ record EndpointsDiagnosis(Survey survey) {
         ProbeResults answers = s.asked(s.live());
         List<Pod> failing = s.pods().stream()
                 .filter(pod -> survey.verdict(pod) == Survey.Verdict.UNHEALTHY
-                        || Optional.ofNullable(answers.reached().get(pod.ref())).filter(ProbeResult::failsForAll).isPresent())
+                        || Optional.ofNullable(answers.reached().get(pod.ref()))
+                                .filter(ProbeResult::failsForAll)
+                                .isPresent())
                 .toList();
         if (failing.isEmpty()) {
             return fine;
         }
         Diagnosis why = new Diagnosis(
                 Reason.CHECK_FAILING,
-                "%d of %d ready pods fail %s%s.".formatted(failing.size(), s.pods().size(), s.live(), answers.anyFailed() ? ": " + answers.failure() : " when the load balancer asks"),
-                "Read the logs of one: kubectl -n %s logs %s".formatted(s.backend().ref().namespace(), failing.getFirst().name()));
+                "%d of %d ready pods fail %s%s."
+                        .formatted(
+                                failing.size(),
+                                s.pods().size(),
+                                s.live(),
+                                answers.anyFailed() ? ": " + answers.failure() : " when the load balancer asks"),
+                "Read the logs of one: kubectl -n %s logs %s"
+                        .formatted(
+                                s.backend().ref().namespace(),
+                                failing.getFirst().name()));
         return 2 * failing.size() > s.pods().size() ? Description.blocked(why) : fine.caution(why);
     }
 
@@ -86,14 +115,27 @@ record EndpointsDiagnosis(Survey survey) {
         Backend backend = s.backend();
         String namespace = backend.ref().namespace();
         if (backend.service().selector().isEmpty()) {
-            return Description.blocked(new Diagnosis(Reason.NO_ENDPOINTS, "The Service has no selector, and the load balancer has no endpoint for it.", "Give the Service a selector, or an EndpointSlice of pods in this cluster."));
+            return Description.blocked(new Diagnosis(
+                    Reason.NO_ENDPOINTS,
+                    "The Service has no selector, and the load balancer has no endpoint for it.",
+                    "Give the Service a selector, or an EndpointSlice of pods in this cluster."));
         }
         Duration patience = s.settings().timeToPass(s.live().timings().legal());
-        boolean young = s.snapshot().within(requireNonNull(backend.healthCheck()).created(), patience)
-                || s.pods().stream().allMatch(pod -> s.snapshot().within(requireNonNullElse(pod.readySince(), pod.meta().created()), patience));
-        return young ? FailureDiagnosis.starting() : Description.blocked(new Diagnosis(
-                Reason.NO_ENDPOINTS,
-                "Pods are ready, but the backend service's %s no endpoint, so every request fails.".formatted(backend.neg() ? "NEGs hold" : "instance groups hold"),
-                "Read why GKE attaches none: kubectl -n %s describe service %s".formatted(namespace, backend.ref().name())));
+        boolean young = s.snapshot()
+                        .within(requireNonNull(backend.healthCheck()).created(), patience)
+                || s.pods().stream()
+                        .allMatch(pod -> s.snapshot()
+                                .within(
+                                        requireNonNullElse(
+                                                pod.readySince(), pod.meta().created()),
+                                        patience));
+        return young
+                ? FailureDiagnosis.starting()
+                : Description.blocked(new Diagnosis(
+                        Reason.NO_ENDPOINTS,
+                        "Pods are ready, but the backend service's %s no endpoint, so every request fails."
+                                .formatted(backend.neg() ? "NEGs hold" : "instance groups hold"),
+                        "Read why GKE attaches none: kubectl -n %s describe service %s"
+                                .formatted(namespace, backend.ref().name())));
     }
 }

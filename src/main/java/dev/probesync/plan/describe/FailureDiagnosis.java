@@ -104,7 +104,9 @@ public final class FailureDiagnosis {
                 .filter(pod -> survey.verdict(pod) == Survey.Verdict.UNHEALTHY)
                 .count();
         if (unhealthy > 0) {
-            return Description.blocked(onlyGoogleFails(s, "The check matches the probe, yet the load balancer finds %d of %d ready pods unhealthy."
+            return Description.blocked(onlyGoogleFails(
+                    s,
+                    "The check matches the probe, yet the load balancer finds %d of %d ready pods unhealthy."
                             .formatted(unhealthy, survey.canServe().size())));
         }
         if (s.rollout().usable().size() > 1) {
@@ -114,7 +116,11 @@ public final class FailureDiagnosis {
                 State.IN_SYNC,
                 new Diagnosis(
                         Reason.MATCHES,
-                        switch (desired.source()) { case OVERRIDES -> "The check matches the Service's annotations."; case BACKEND_CONFIG -> "The check matches the Service's BackendConfig."; default -> "The check matches the readiness probe."; }));
+                        switch (desired.source()) {
+                            case OVERRIDES -> "The check matches the Service's annotations.";
+                            case BACKEND_CONFIG -> "The check matches the Service's BackendConfig.";
+                            default -> "The check matches the readiness probe.";
+                        }));
         boolean blind = s.evidence().probePath() == Evidence.ProbePath.DIRECT
                 && !s.liveResults().verified()
                 && s.live().type() != Protocol.GRPC;
@@ -135,15 +141,22 @@ public final class FailureDiagnosis {
                         ? starting()
                         : Description.blocked(
                                 answers
-                                        ? onlyGoogleFails(s, "The pods answer %s with 200 when probesync asks, yet the load balancer has no healthy endpoint."
+                                        ? onlyGoogleFails(
+                                                s,
+                                                "The pods answer %s with 200 when probesync asks, yet the load balancer has no healthy endpoint."
                                                         .formatted(s.live()))
                                         : otherwise));
     }
 
     private static Diagnosis onlyGoogleFails(BackendState s, String cause) {
- String localhost = s.evidence().probePath() == Evidence.ProbePath.TUNNEL ? "Make sure that the server is bound to 0.0.0.0: port-forward also reaches one that listens only on localhost. " : "";
- return new Diagnosis(Reason.CHECK_FAILING, cause, localhost + 
-                "Look for what treats Google's probers (" + PROBERS
+        String localhost = s.evidence().probePath() == Evidence.ProbePath.TUNNEL
+                ? "Make sure that the server is bound to 0.0.0.0: port-forward also reaches one that listens only on localhost. "
+                : "";
+        return new Diagnosis(
+                Reason.CHECK_FAILING,
+                cause,
+                localhost + "Look for what treats Google's probers ("
+                        + PROBERS
                         + ") differently: a network or hierarchical firewall policy, a mesh, or the application's own allow list.");
     }
 

@@ -42,9 +42,16 @@ public final class ProbeDiagnosis {
         Pod.Owner owner = desired.pod().owner();
         return switch (desired.source()) {
             case PROBE -> backend.gateway() ? behindGateway(cluster) : behindIngress();
-            case BACKEND_CONFIG -> new Diagnosis(Reason.GATEWAY_DEFAULT,
- "A Gateway ignores BackendConfig %s, which names %s. It checks / until a HealthCheckPolicy says otherwise.".formatted(ConfigObjects.backendConfig(cluster, backend).orElseThrow().name(), candidate().path()));
-case OVERRIDES ->
+            case BACKEND_CONFIG ->
+                new Diagnosis(
+                        Reason.GATEWAY_DEFAULT,
+                        "A Gateway ignores BackendConfig %s, which names %s. It checks / until a HealthCheckPolicy says otherwise."
+                                .formatted(
+                                        ConfigObjects.backendConfig(cluster, backend)
+                                                .orElseThrow()
+                                                .name(),
+                                        candidate().path()));
+            case OVERRIDES ->
                 new Diagnosis(
                         Reason.OVERRIDDEN, "The Service's " + Names.PREFIX + " annotations ask for another check.");
             case TARGET_PORT_UNKNOWN ->

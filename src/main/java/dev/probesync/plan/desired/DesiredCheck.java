@@ -19,8 +19,9 @@ public record DesiredCheck(
     public enum Source {
         PROBE,
         OVERRIDES,
-/** Behind a Gateway, where there is no HTTP probe: the BackendConfig that the Gateway ignores. */
-BACKEND_CONFIG, TARGET_PORT_UNKNOWN,
+        /** Behind a Gateway, where there is no HTTP probe: the BackendConfig that the Gateway ignores. */
+        BACKEND_CONFIG,
+        TARGET_PORT_UNKNOWN,
         CONTAINER_UNKNOWN,
         NO_PROBE,
         PROBE_NOT_HTTP,
@@ -35,7 +36,8 @@ BACKEND_CONFIG, TARGET_PORT_UNKNOWN,
     }
 
     public Optional<Check> check() {
-        return candidate.filter(check -> source == Source.PROBE || source == Source.OVERRIDES || source == Source.BACKEND_CONFIG);
+        return candidate.filter(
+                check -> source == Source.PROBE || source == Source.OVERRIDES || source == Source.BACKEND_CONFIG);
     }
 
     public Optional<Probe> probe() {

@@ -1,20 +1,20 @@
 package dev.probesync.plan.desired;
-import dev.probesync.model.Ownership;
-import dev.probesync.plan.resolve.ConfigObjects;
-import dev.probesync.model.BackendConfig;
 
 import static java.util.Objects.requireNonNullElse;
 
 import dev.probesync.model.Backend;
+import dev.probesync.model.BackendConfig;
 import dev.probesync.model.Check;
 import dev.probesync.model.Cluster;
 import dev.probesync.model.Container;
+import dev.probesync.model.Ownership;
 import dev.probesync.model.Pod;
 import dev.probesync.model.PortRef;
 import dev.probesync.model.Probe;
 import dev.probesync.model.Protocol;
 import dev.probesync.model.Timings;
 import dev.probesync.plan.desired.DesiredCheck.Source;
+import dev.probesync.plan.resolve.ConfigObjects;
 import dev.probesync.plan.resolve.Frontends;
 import dev.probesync.plan.resolve.GkeDefaults;
 import java.util.Arrays;
@@ -92,7 +92,10 @@ public final class ProbeTranslator {
         String host = backend.setting("host");
         Source source = source();
         if (path == null && port == null && host == null) {
-            return leftBehind(source).orElseGet(() -> source == Source.PROBE ? desired(named(probe.orElseThrow()), source) : none(source, Optional.empty()));
+            return leftBehind(source)
+                    .orElseGet(() -> source == Source.PROBE
+                            ? desired(named(probe.orElseThrow()), source)
+                            : none(source, Optional.empty()));
         }
         Named probed = probe.filter(p -> source == Source.PROBE && p.http())
                 .map(this::named)
@@ -118,15 +121,20 @@ public final class ProbeTranslator {
 
     /** After a move from an Ingress, the BackendConfig may be all that says which path works. */
     private Optional<DesiredCheck> leftBehind(Source source) {
-        boolean hasPolicy = ConfigObjects.policy(cluster, backend).filter(policy -> policy.ownership() != Ownership.GENERATED).isPresent();
-        if (!backend.gateway() || hasPolicy || (source == Source.PROBE && probe.orElseThrow().http())) {
+        boolean hasPolicy = ConfigObjects.policy(cluster, backend)
+                .filter(policy -> policy.ownership() != Ownership.GENERATED)
+                .isPresent();
+        if (!backend.gateway()
+                || hasPolicy
+                || (source == Source.PROBE && probe.orElseThrow().http())) {
             return Optional.empty();
         }
         return ConfigObjects.backendConfig(cluster, backend)
                 .filter(config -> config.ownership() != Ownership.GENERATED)
                 .map(BackendConfig::check)
                 .filter(spec -> spec.path() != null && (spec.port() == null || spec.port() == serving))
-                .map(spec -> desired(new Named(kind(backend.protocol().tls()), serving, spec.path(), null), Source.BACKEND_CONFIG))
+                .map(spec -> desired(
+                        new Named(kind(backend.protocol().tls()), serving, spec.path(), null), Source.BACKEND_CONFIG))
                 .filter(desired -> desired.check().isPresent());
     }
 

@@ -46,7 +46,10 @@ public record RolloutTarget(
                     : evidence.workload(backend.ref().namespace(), owner);
             // After an undo, an eviction or a scale-up, the youngest pod may be of the revision that is going away.
             Optional<DesiredCheck> newest = workload.map(w -> ProbeTranslator.of(
-                            cluster, backend, base, youngest.pod().running(w.template().containers())))
+                            cluster,
+                            backend,
+                            base,
+                            youngest.pod().running(w.template().containers())))
                     .flatMap(template -> checks.stream().filter(template::same).findFirst());
             byWorkload.put(owner, newest.orElse(youngest));
             // A Rollout that cannot be read may be at any step of a canary.

@@ -1,26 +1,26 @@
 package dev.probesync.plan.lint;
-import java.util.Objects;
-import dev.probesync.model.Cluster;
-import java.util.Comparator;
-import dev.probesync.model.BackendConfig;
-import java.util.Arrays;
-import java.util.stream.Stream;
-import dev.probesync.model.Ownership;
-import dev.probesync.model.Pod;
 
 import dev.probesync.model.Backend;
+import dev.probesync.model.BackendConfig;
 import dev.probesync.model.Balancer;
+import dev.probesync.model.Cluster;
 import dev.probesync.model.Finding;
 import dev.probesync.model.Ingress;
 import dev.probesync.model.Names;
+import dev.probesync.model.Ownership;
+import dev.probesync.model.Pod;
 import dev.probesync.model.PortRef;
 import dev.probesync.model.Reason;
 import dev.probesync.model.Resource;
 import dev.probesync.model.Service;
 import dev.probesync.plan.observe.Snapshot;
 import dev.probesync.plan.resolve.ConfigObjects;
+import java.util.Arrays;
+import java.util.Comparator;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /** The mistakes that people make in the Services behind an Ingress. One rule each. */
 public record ServiceLints(Snapshot snapshot, Backend backend) {
@@ -28,7 +28,9 @@ public record ServiceLints(Snapshot snapshot, Backend backend) {
 
     public static Optional<Fault> of(Snapshot snapshot, Backend backend) {
         ServiceLints lints = new ServiceLints(snapshot, backend);
-        Optional<Fault> ofFrontend = backend.gateway() ? PolicyLints.of(snapshot.cluster(), backend) : lints.needsNeg()
+        Optional<Fault> ofFrontend = backend.gateway()
+                ? PolicyLints.of(snapshot.cluster(), backend)
+                : lints.needsNeg()
                         .or(lints::appProtocols)
                         .or(lints::malformedNaming)
                         .or(lints::missingConfig)
@@ -45,20 +47,31 @@ public record ServiceLints(Snapshot snapshot, Backend backend) {
                 .filter(pod -> snapshot.files() && backend.port().target().name() == null && undeclared(pod, target))
                 .flatMap(pod -> pod.containers().stream()
                         .filter(c -> !c.meshProxy() && c.ports().size() == 1)
-                        .flatMap(c -> Stream.ofNullable(c.readiness()).map(probe -> c.resolve(probe.port())).filter(port -> port != null && c.declares(port))
-                                .filter(port -> backend.service().ports().stream().noneMatch(other -> port.equals(pod.resolve(other.target()))))
-                                .flatMap(port -> Fault.of(Fault.Effect.WRONG, Reason.TARGET_PORT_CLOSED,
-                                        "The Service's targetPort is %d, but container %s of %s declares and is probed at port %d only. A check there would be green while every request fails.".formatted(target, c.name(), pod.owner(), port),
-                                        "Set targetPort to %d. If the container does serve %d, declare that port.".formatted(port, target)).stream())))
+                        .flatMap(c -> Stream.ofNullable(c.readiness())
+                                .map(probe -> c.resolve(probe.port()))
+                                .filter(port -> port != null && c.declares(port))
+                                .filter(port -> backend.service().ports().stream()
+                                        .noneMatch(other -> port.equals(pod.resolve(other.target()))))
+                                .flatMap(port -> Fault.of(
+                                        Fault.Effect.WRONG,
+                                        Reason.TARGET_PORT_CLOSED,
+                                        "The Service's targetPort is %d, but container %s of %s declares and is probed at port %d only. A check there would be green while every request fails."
+                                                .formatted(target, c.name(), pod.owner(), port),
+                                        "Set targetPort to %d. If the container does serve %d, declare that port."
+                                                .formatted(port, target))
+                                        .stream())))
                 .findFirst();
     }
 
     /** Whether every container lists its ports, and neither they nor a probe mention this one. */
     public static boolean undeclared(Pod pod, int port) {
-        return pod.containers().stream().filter(c -> !c.meshProxy() || c.declares(port)).allMatch(c -> !c.ports().isEmpty() && !c.declares(port)
-                && Stream.concat(Stream.ofNullable(c.readiness()), c.others().stream()).noneMatch(probe -> Objects.equals(c.resolve(probe.port()), port)));
+        return pod.containers().stream()
+                .filter(c -> !c.meshProxy() || c.declares(port))
+                .allMatch(c -> !c.ports().isEmpty()
+                        && !c.declares(port)
+                        && Stream.concat(Stream.ofNullable(c.readiness()), c.others().stream())
+                                .noneMatch(probe -> Objects.equals(c.resolve(probe.port()), port)));
     }
-
 
     /** Manifests cannot show whether the cluster will add the NEG annotation by itself, as most do. */
     public boolean negAssumed() {
@@ -120,15 +133,26 @@ public record ServiceLints(Snapshot snapshot, Backend backend) {
         }
         Cluster cluster = snapshot.cluster();
         String likely = cluster.inNamespace(BackendConfig.class, backend.ref().namespace()).stream()
-                .filter(config -> config.ownership() != Ownership.GENERATED && cluster.referringTo(Service.class, config.ref()).isEmpty())
-                .max(Comparator.comparingInt(config -> Arrays.mismatch(config.name().toCharArray(), name.toCharArray())))
-                .map(config -> " BackendConfig " + config.name() + " is used by nothing, and is likely the one that was meant.")
+                .filter(config -> config.ownership() != Ownership.GENERATED
+                        && cluster.referringTo(Service.class, config.ref()).isEmpty())
+                .max(Comparator.comparingInt(
+                        config -> Arrays.mismatch(config.name().toCharArray(), name.toCharArray())))
+                .map(config -> " BackendConfig " + config.name()
+                        + " is used by nothing, and is likely the one that was meant.")
                 .orElse("");
-        String fix = "Create it in namespace %s, or correct the name in %s.".formatted(backend.ref().namespace(), naming.key());
+        String fix = "Create it in namespace %s, or correct the name in %s."
+                .formatted(backend.ref().namespace(), naming.key());
         return snapshot.files()
-                ? Fault.of(Fault.Effect.WRONG, Reason.NOT_IN_INPUT,
-                        "BackendConfig " + name + " is not in the input. It may set the check, and if it does not exist GKE stops syncing the Ingress." + likely, fix)
-                : Fault.of(Fault.Effect.STOPS_INGRESS, Reason.BACKEND_CONFIG_MISSING,
+                ? Fault.of(
+                        Fault.Effect.WRONG,
+                        Reason.NOT_IN_INPUT,
+                        "BackendConfig " + name
+                                + " is not in the input. It may set the check, and if it does not exist GKE stops syncing the Ingress."
+                                + likely,
+                        fix)
+                : Fault.of(
+                        Fault.Effect.STOPS_INGRESS,
+                        Reason.BACKEND_CONFIG_MISSING,
                         "The Service names BackendConfig %s, which does not exist.".formatted(name) + likely,
                         fix + " Until then the serving port may also drop out of the firewall rule.");
     }

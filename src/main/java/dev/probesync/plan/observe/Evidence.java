@@ -77,7 +77,6 @@ public interface Evidence {
 
     Optional<Workload> workload(String namespace, Pod.Owner owner);
 
-
     /** Empty if they cannot be listed. */
     Optional<List<Workload>> workloads(String namespace);
 

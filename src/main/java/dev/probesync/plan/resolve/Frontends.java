@@ -3,14 +3,12 @@ package dev.probesync.plan.resolve;
 import dev.probesync.model.Backend;
 import dev.probesync.model.Balancer;
 import dev.probesync.model.Cluster;
-import dev.probesync.model.Gateway;
 import dev.probesync.model.HttpRoute;
 import dev.probesync.model.Ingress;
 import dev.probesync.model.Names;
 import dev.probesync.model.PortOf;
 import dev.probesync.model.PortRef;
 import dev.probesync.model.Ref;
-import dev.probesync.model.ReferenceGrant;
 import dev.probesync.model.Resource;
 import dev.probesync.model.Service;
 import java.util.ArrayList;
@@ -42,7 +40,8 @@ public final class Frontends {
             }
         }
         for (HttpRoute route : cluster.referringTo(HttpRoute.class, ref)) {
-            if (Routes.granted(cluster, route, ref) && gkeParents(cluster, route).findAny().isPresent()) {
+            if (Routes.granted(cluster, route, ref)
+                    && gkeParents(cluster, route).findAny().isPresent()) {
                 ports(route.backends(), ref, service)
                         .forEach(port -> uses.computeIfAbsent(new Use(port, Balancer.GATEWAY), k -> new ArrayList<>())
                                 .add(route));
@@ -76,7 +75,8 @@ public final class Frontends {
 
     /** The route's parents that are single-cluster Gateways of GKE's, and admit it. */
     public static Stream<HttpRoute.Parent> gkeParents(Cluster cluster, HttpRoute route) {
-        return route.parents().stream().filter(parent -> Routes.admission(cluster, route, parent).serves());
+        return route.parents().stream()
+                .filter(parent -> Routes.admission(cluster, route, parent).serves());
     }
 
     /** Those of every route that leads to the backend; none behind an Ingress. */

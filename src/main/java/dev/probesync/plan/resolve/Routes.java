@@ -1,9 +1,10 @@
 package dev.probesync.plan.resolve;
-import dev.probesync.model.Gateway;
-import dev.probesync.model.ReferenceGrant;
-import dev.probesync.model.HttpRoute;
+
 import dev.probesync.model.Cluster;
+import dev.probesync.model.Gateway;
+import dev.probesync.model.HttpRoute;
 import dev.probesync.model.Ref;
+import dev.probesync.model.ReferenceGrant;
 import java.util.stream.Stream;
 
 /** Whether a Gateway of GKE's takes an HTTPRoute, and through which listeners. */
@@ -43,7 +44,8 @@ public final class Routes {
         }
         Admission byStatus = parent.refusal().isEmpty() ? Admission.ADMITTED : Admission.REFUSED;
         if (gateway == null) {
-            boolean manifest = route.meta().source() != null && parent.controller().isEmpty();
+            boolean manifest =
+                    route.meta().source() != null && parent.controller().isEmpty();
             return byStatus.rejects() ? byStatus : manifest ? Admission.ASSUMED : Admission.UNSEEN;
         } else if (named(gateway, parent).findAny().isEmpty()) {
             return Admission.NO_SUCH_LISTENER;
@@ -55,28 +57,36 @@ public final class Routes {
 
     private static Stream<Gateway.Listener> named(Gateway gateway, HttpRoute.Parent parent) {
         return gateway.listeners().stream()
-                .filter(listener -> parent.section().isEmpty() || parent.section().equals(listener.name()))
+                .filter(listener ->
+                        parent.section().isEmpty() || parent.section().equals(listener.name()))
                 .filter(listener -> parent.port() == 0 || parent.port() == listener.port());
     }
 
     private static Stream<Gateway.Listener> allowing(Gateway gateway, HttpRoute route, HttpRoute.Parent parent) {
-        return named(gateway, parent).filter(listener -> listener.shared() || gateway.ref().namespace().equals(route.ref().namespace()));
+        return named(gateway, parent)
+                .filter(listener -> listener.shared()
+                        || gateway.ref().namespace().equals(route.ref().namespace()));
     }
 
     static Stream<Gateway.Listener> listeners(Gateway gateway, HttpRoute route, HttpRoute.Parent parent) {
         return allowing(gateway, route, parent)
                 .filter(listener -> route.hostnames().isEmpty()
-                        || route.hostnames().stream().anyMatch(name -> covers(listener.hostname(), name) || covers(name, listener.hostname())));
+                        || route.hostnames().stream()
+                                .anyMatch(name ->
+                                        covers(listener.hostname(), name) || covers(name, listener.hostname())));
     }
 
     /** An empty pattern covers every host, and a wildcard one or more labels. */
     static boolean covers(String pattern, String host) {
-        return pattern.isEmpty() || pattern.equalsIgnoreCase(host) || (pattern.startsWith("*.") && host.endsWith(pattern.substring(1)));
+        return pattern.isEmpty()
+                || pattern.equalsIgnoreCase(host)
+                || (pattern.startsWith("*.") && host.endsWith(pattern.substring(1)));
     }
 
     public static boolean granted(Cluster cluster, HttpRoute route, Ref service) {
         String from = route.ref().namespace();
         return from.equals(service.namespace())
-                || cluster.inNamespace(ReferenceGrant.class, service.namespace()).stream().anyMatch(grant -> grant.allows(from, service.name()));
+                || cluster.inNamespace(ReferenceGrant.class, service.namespace()).stream()
+                        .anyMatch(grant -> grant.allows(from, service.name()));
     }
 }

@@ -270,22 +270,32 @@ public record BackendState(
         boolean reported = backend.hint() != Health.UNKNOWN;
         // Where there is no other check to choose, an Ingress's annotation says all that matters.
         boolean choice = changed() || history.worthKeeping() || probed().anyMatch(check -> !check.equals(live()));
-        return service == null || (reported && !choice && !evidence.countsEndpoints()) ? EndpointHealth.NONE : evidence.countsEndpoints() ? evidence.health(service) : evidence.routineHealth(service, reported);
+        return service == null || (reported && !choice && !evidence.countsEndpoints())
+                ? EndpointHealth.NONE
+                : evidence.countsEndpoints() ? evidence.health(service) : evidence.routineHealth(service, reported);
     }
 
     /** Each endpoint's health, if the load balancer has just been asked or a person is waiting for it. */
     public Optional<EndpointHealth> endpoints() {
-        boolean wanted = evidence.countsEndpoints() || (backend.service().selector().isEmpty() && backend.hint() != Health.HEALTHY);
-        return endpointHealth().or(() -> Optional.ofNullable(backend.backendService()).filter(_ -> wanted && !backend.leftOut()).map(evidence::health));
+        boolean wanted = evidence.countsEndpoints()
+                || (backend.service().selector().isEmpty() && backend.hint() != Health.HEALTHY);
+        return endpointHealth()
+                .or(() -> Optional.ofNullable(backend.backendService())
+                        .filter(_ -> wanted && !backend.leftOut())
+                        .map(evidence::health));
     }
-
 
     /** Whether the load balancer has a healthy endpoint, for no more quota than it takes to be right. */
     public Health health() {
         if (backend.leftOut()) {
             return backend.hint();
         }
-        return (pods().isEmpty() && !backend.service().selector().isEmpty() ? Optional.<EndpointHealth>empty() : endpoints()).map(EndpointHealth::summary) .orElseGet(() -> pods().isEmpty() ? Health.UNKNOWN
+        return (pods().isEmpty() && !backend.service().selector().isEmpty()
+                        ? Optional.<EndpointHealth>empty()
+                        : endpoints())
+                .map(EndpointHealth::summary)
+                .orElseGet(() -> pods().isEmpty()
+                        ? Health.UNKNOWN
                         : backend.hint() != Health.UNKNOWN
                                 ? backend.hint()
                                 : routineHealth().summary());

@@ -57,7 +57,8 @@ public final class Reachability {
                         Obstacle.Kind.NETWORK_POLICY, port, isolating.getFirst().name()));
             }
         }
-        return endpoints.entrySet().stream().filter(_ -> !state.snapshot().files())
+        return endpoints.entrySet().stream()
+                .filter(_ -> !state.snapshot().files())
                 .flatMap(at -> firewall(state, at.getKey(), at.getValue()).stream())
                 .findFirst();
     }
