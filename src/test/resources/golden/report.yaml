@@ -12,6 +12,8 @@ backends:
   reason: ProtocolMismatch
   message: 'The probe speaks HTTPS to port 8443, but the load balancer speaks HTTP to it, so real traffic is likely to fail as well. Name the Service''s port web, and annotate the Service with cloud.google.com/app-protocols: ''{"web":"HTTPS"}''.'
   fix: 'Name the Service''s port web, and annotate the Service with cloud.google.com/app-protocols: ''{"web":"HTTPS"}''.'
+  accepted: false
+  down: false
   health: UNKNOWN
   verified: false
   current:
@@ -25,6 +27,8 @@ backends:
     unhealthyThreshold: 2
   desired: null
   writes: []
+  endpoints: null
+  cautions: []
   file: src/test/resources/manifests/shop.yaml
   line: 143
 - namespace: shop
@@ -37,8 +41,10 @@ backends:
   region: null
   state: Drifted
   reason: PortNotDeclared
-  message: 'GKE ignores the readiness probe of container grafana, because port 3000 is not declared in its ports. Commit what probesync emit prints for the same files.'
+  message: 'GKE ignores the readiness probe of container grafana, because port 3000 is not declared in its ports. GKE would check / and not /login. Commit what probesync emit prints for the same files.'
   fix: 'Commit what probesync emit prints for the same files.'
+  accepted: false
+  down: false
   health: UNKNOWN
   verified: false
   current:
@@ -62,6 +68,8 @@ backends:
   writes:
   - kind: PatchHealthCheck
     name: 'shop/grafana:80'
+  endpoints: null
+  cautions: []
   file: src/test/resources/manifests/shop.yaml
   line: 73
 - namespace: shop
@@ -74,8 +82,10 @@ backends:
   region: null
   state: Drifted
   reason: ManagementPort
-  message: 'GKE ignores the readiness probe of container orders, because it is on port 9001 and not on the serving port 8080. Commit what probesync emit prints for the same files.'
+  message: 'GKE ignores the readiness probe of container orders, because it is on port 9001 and not on the serving port 8080. GKE would check / and not :9001/actuator/health. Commit what probesync emit prints for the same files.'
   fix: 'Commit what probesync emit prints for the same files.'
+  accepted: false
+  down: false
   health: UNKNOWN
   verified: false
   current:
@@ -101,6 +111,8 @@ backends:
     name: probesync-orders-80
   - kind: AnnotateService
     name: orders
+  endpoints: null
+  cautions: []
   file: src/test/resources/manifests/shop.yaml
   line: 99
 - namespace: shop
@@ -115,6 +127,8 @@ backends:
   reason: ProbeNotHttp
   message: 'The readiness probe of container cache is tcp, which names no HTTP check. Give container cache an HTTP readiness probe on port 8080, or annotate the Service with probesync.dev/path: /PATH, naming a path that answers 200.'
   fix: 'Give container cache an HTTP readiness probe on port 8080, or annotate the Service with probesync.dev/path: /PATH, naming a path that answers 200.'
+  accepted: false
+  down: false
   health: UNKNOWN
   verified: false
   current:
@@ -128,6 +142,8 @@ backends:
     unhealthyThreshold: 2
   desired: null
   writes: []
+  endpoints: null
+  cautions: []
   file: src/test/resources/manifests/shop.yaml
   line: 141
 - namespace: shop
@@ -142,6 +158,8 @@ backends:
   reason: ProbeNotHttp
   message: 'The readiness probe of container cache is tcp, which names no HTTP check. Give container cache an HTTP readiness probe on port 8080, or annotate the Service with probesync.dev/path: /PATH, naming a path that answers 200.'
   fix: 'Give container cache an HTTP readiness probe on port 8080, or annotate the Service with probesync.dev/path: /PATH, naming a path that answers 200.'
+  accepted: false
+  down: false
   health: UNKNOWN
   verified: false
   current:
@@ -155,6 +173,8 @@ backends:
     unhealthyThreshold: 2
   desired: null
   writes: []
+  endpoints: null
+  cautions: []
   file: src/test/resources/manifests/shop.yaml
   line: 141
 - namespace: shop
@@ -169,6 +189,8 @@ backends:
   reason: Matches
   message: 'The check matches the readiness probe.'
   fix: null
+  accepted: false
+  down: false
   health: UNKNOWN
   verified: false
   current:
@@ -190,6 +212,8 @@ backends:
     healthyThreshold: 1
     unhealthyThreshold: 2
   writes: []
+  endpoints: null
+  cautions: []
   file: src/test/resources/manifests/shop.yaml
   line: 49
 frontends:
@@ -204,6 +228,7 @@ frontends:
     message: 'The rule for host old.example.com has no http block, so GKE skips it. Give it one. Often a stray dash before http: has split one rule in two.'
     file: src/test/resources/manifests/shop.yaml
     line: 2
+notExamined: []
 summary:
   Unknown: 0
   Blocked: 1

@@ -13,13 +13,13 @@ class MetricsTest {
     @Test
     void aSyncThatEndsAfterTheLeaseIsLostCountsNoBackend() {
         metrics.leading(true);
-        metrics.backends(new Metrics.Counted(State.IN_SYNC, Reason.MATCHES, true, false, false), 1);
-        assertThat(backendGauges()).hasSize(2).allMatch(line -> line.endsWith(" 1.0"));
+        metrics.backends(new Metrics.Counted(State.IN_SYNC, Reason.MATCHES, true, true, false), 1);
+        assertThat(backendGauges()).filteredOn(line -> !line.contains("accepted")).hasSize(3).allMatch(line -> line.endsWith(" 1.0"));
 
         metrics.leading(false);
-        metrics.backends(new Metrics.Counted(State.UNKNOWN, Reason.READ_FAILED, true, false, false), 1);
+        metrics.backends(new Metrics.Counted(State.UNKNOWN, Reason.READ_FAILED, true, true, false), 1);
 
-        assertThat(backendGauges()).hasSize(3).allMatch(line -> line.endsWith(" 0.0"));
+        assertThat(backendGauges()).hasSize(6).allMatch(line -> line.endsWith(" 0.0"));
     }
 
     private List<String> backendGauges() {

@@ -72,7 +72,10 @@ final class Promise {
     private Object circumstances;
     private Object lastWorld;
     private Set<String> healthy = Set.of();
-    private Set<String> healthyAtWrite = new HashSet<>();
+    
+/** With how each answered then. A pod that changes its answers later is no loss that the write caused. */
+private Map<String, Revision> healthyAtWrite = new HashMap<>();
+
     private boolean underWay;
     private boolean silent;
     private int inadequateFor;
@@ -150,7 +153,7 @@ final class Promise {
         if (lossShownFor > 0 || inadequateFor > toPass + PROBER_DELAY) {
             misledBy.add(from);
         }
-        require(!to.mismatched() || to.equals(live), "WRONG_PORT", "it is sent to " + to);
+        require(!to.mismatched() || to.equals(live) || raced, "WRONG_PORT", "it is sent to " + to);
         boolean spoils = !adequate(truth, to) && !to.equals(live) && (adequate(truth, from) || truth.misleads(to));
         if (spoils && !raced && !leftToUser(truth)) {
             boolean misled = truth.misleads(to) || truth.misleads(shadow) || truth.misleads(new Aim(Aim.SERVING, "/"));
@@ -165,7 +168,7 @@ final class Promise {
         if (known.size() > 3) {
             known.removeLast();
         }
-        healthyAtWrite = new HashSet<>(healthy);
+        healthyAtWrite = truth.pods.stream().filter(pod -> healthy.contains(pod.address())).collect(Collectors.toMap(Truth.Endpoint::address, Truth.Endpoint::revision));
         inadequateFor = 0;
         lossShownFor = 0;
     }
@@ -207,7 +210,7 @@ final class Promise {
                 .filter(Health.Traffic::healthy)
                 .map(Health.Traffic::address)
                 .collect(Collectors.toSet());
-        healthyAtWrite.removeIf(address -> !truth.canServe(address));
+        healthyAtWrite.keySet().removeIf(address -> !truth.canServe(address));
         if (!adequate(truth, declared) && applied) {
             requireWayBack(truth);
         }
@@ -267,7 +270,7 @@ final class Promise {
                         .anyMatch(pod -> pod.canServe()
                                 && pod.misleads(declared)
                                 && !pod.passes(declared)
-                                && healthyAtWrite.contains(pod.address())
+                                && pod.revision().equals(healthyAtWrite.get(pod.address()))
                                 && !healthy.contains(pod.address()));
         lossShownFor =
                 lost && !silent && !referee.recently(referee.lastPodChange, Duration.ofSeconds(toPass + REACTION))
@@ -344,7 +347,7 @@ final class Promise {
     }
 
     private void noteOvertaken(Truth truth, Aim aim) {
-        if (truth.objectSetsPath() || !aim.path().equals(lastRead)) {
+        if (!aim.equals(unseenEdit) && (truth.objectSetsPath() || !aim.path().equals(lastRead))) {
             overtaken.put(aim.path(), gke.timeline().instant());
         }
     }

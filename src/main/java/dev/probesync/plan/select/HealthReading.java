@@ -1,4 +1,5 @@
 package dev.probesync.plan.select;
+import java.util.Collections;
 
 import static java.util.Objects.requireNonNull;
 
@@ -36,7 +37,8 @@ record HealthReading(BackendState state, List<Pod> pods, EndpointHealth health, 
             boolean neverHealthy = own.stream().noneMatch(this::healthy)
                     && !CheckHistory.Observation.HEALTHY.equals(
                             state.history().entry(state.live()).health().get(revision));
-            boolean lost = lost(revision, own);
+            // The shadow check needs no quick way back, and late probers may still be on the check that it replaced.
+boolean lost = state.changed() && lost(revision, own);
             // A node is healthy as long as some pod passes, so it says nothing of any one revision.
             boolean attributable = state.backend().neg()
                     || state.pods().stream().allMatch(pod -> pod.revision().equals(revision));
@@ -104,7 +106,7 @@ record HealthReading(BackendState state, List<Pod> pods, EndpointHealth health, 
 
     private boolean wasThere(Pod pod) {
         return state.trialOf(state.live())
-                .filter(w -> !pod.meta().created().isAfter(w.at()))
+                .filter(w -> !pod.meta().created().isAfter(Collections.max(List.of(w.at(), state.history().seen().since()))))
                 .isPresent();
     }
 

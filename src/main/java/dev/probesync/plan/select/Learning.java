@@ -153,8 +153,11 @@ public final class Learning {
         if (!seen.declared().equals(write.to())) {
             return reverted(history.with(write.in(Phase.REVERTED)), snapshot);
         }
-        boolean shown = seen.live().equals(write.to())
-                && !snapshot.within(
+        if (!seen.live().equals(write.to())) {
+            // GKE will apply it again over someone's edit, and it is then on trial again.
+            return history.with(write.in(Phase.WRITTEN));
+        }
+        boolean shown = !snapshot.within(
                         seen.since(),
                         snapshot.settings().timeToConfirm(write.to().timings().legal()));
         return shown ? history.with(write.in(Phase.CONFIRMED)) : history;
