@@ -23,8 +23,15 @@ groups:
         annotations:
           summary: probesync cannot read Kubernetes or Compute whole, and writes nothing meanwhile.
 
+      - alert: ProbesyncBackendDown
+        expr: sum by (cluster, job) (probesync_backends_down) > 0
+        for: 5m
+        labels: {severity: critical}
+        annotations:
+          summary: Backends cannot serve, so their requests fail.
+
       - alert: ProbesyncBackendBlocked
-        expr: sum by (cluster, job, reason) (probesync_backends{state="Blocked"}) > 0
+        expr: sum by (cluster, job, reason) (probesync_backends{state="Blocked"} - probesync_backends_accepted) > 0
         for: 10m
         labels: {severity: warning}
         annotations:
@@ -32,7 +39,7 @@ groups:
 
       # GKE itself can take half an hour to apply a change.
       - alert: ProbesyncBackendUnsettled
-        expr: sum by (cluster, job) (probesync_backends{state=~"Drifted|Pending|Unknown"}) > 0
+        expr: sum by (cluster, job) (probesync_backends{state=~"Drifted|Pending|Unknown"} - probesync_backends_accepted) > 0
         for: 1h
         labels: {severity: warning}
         annotations:

@@ -21,13 +21,13 @@
 - apiGroups: [probesync.dev]
   resources: [healthchecksyncs]
   verbs: {{ $read }}
-{{- /* When pods disagree, their workload shows which revision is the newest. */}}
+{{- /* When pods disagree, their workload shows which revision is the newest. When there are none, whether that is on purpose. */}}
 - apiGroups: [apps]
   resources: [daemonsets, deployments, statefulsets]
-  verbs: [get]
+  verbs: [get, list]
 - apiGroups: [argoproj.io]
   resources: [rollouts]
-  verbs: [get]
+  verbs: [get, list]
 {{- if ne .Values.use "report" }}
 - apiGroups: [probesync.dev]
   resources: [healthchecksyncs]

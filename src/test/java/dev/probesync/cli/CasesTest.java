@@ -1,17 +1,19 @@
 package dev.probesync.cli;
-import dev.probesync.sim.Jar;
-import org.junit.jupiter.api.Test;
-import java.util.stream.Collectors;
-import dev.probesync.sim.base.Machine;
-import org.junit.jupiter.api.io.TempDir;
-import java.nio.file.Files;
-import java.util.stream.Stream;
-import java.io.IOException;
+
 import static org.assertj.core.api.Assertions.assertThat;
-import java.nio.file.Path;
-import org.junit.jupiter.params.provider.CsvSource;
-import org.junit.jupiter.params.ParameterizedTest;
+
+import dev.probesync.sim.Jar;
 import dev.probesync.sim.base.Json;
+import dev.probesync.sim.base.Machine;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** Users' failures in manifests, each with the outcome that its first line states, and other files of the same kinds. */
 class CasesTest {
@@ -26,9 +28,14 @@ class CasesTest {
 
     /** Such as "Skipped NoProbe +NegRequired", with a plus for each caution. */
     private static String outcome(Jar.Result result) {
-        return result.json().path("backends").valueStream()
+        return result.json()
+                .path("backends")
+                .valueStream()
                 .map(backend -> Json.text(backend, "state") + " " + Json.text(backend, "reason")
-                        + backend.path("cautions").valueStream().map(caution -> " +" + Json.text(caution, "reason")).collect(Collectors.joining()))
+                        + backend.path("cautions")
+                                .valueStream()
+                                .map(caution -> " +" + Json.text(caution, "reason"))
+                                .collect(Collectors.joining()))
                 .collect(Collectors.joining("; "));
     }
 
@@ -37,7 +44,10 @@ class CasesTest {
     }
 
     private static int exitCode(String manifests, String failOn) {
-        return new Cli().stdin(manifests).run("report", "-f", "-", "--fail-on", failOn).exitCode();
+        return new Cli()
+                .stdin(manifests)
+                .run("report", "-f", "-", "--fail-on", failOn)
+                .exitCode();
     }
 
     private void write(String file, String content) throws IOException {
@@ -73,8 +83,16 @@ class CasesTest {
 
     @Test
     void emitCarriesAnIgnoredBackendConfigOverAndDoesNotHideAWrongTargetPort() {
-        assertThat(new Cli().stdin(text("config-not-attached")).run("emit", "-f", "-").stdout()).contains("kind: HealthCheckPolicy", "requestPath: /healthz");
-        assertThat(new Cli().stdin(text("wrong-target-port")).run("emit", "-f", "-").stdout()).isEmpty();
+        assertThat(new Cli()
+                        .stdin(text("config-not-attached"))
+                        .run("emit", "-f", "-")
+                        .stdout())
+                .contains("kind: HealthCheckPolicy", "requestPath: /healthz");
+        assertThat(new Cli()
+                        .stdin(text("wrong-target-port"))
+                        .run("emit", "-f", "-")
+                        .stdout())
+                .isEmpty();
     }
 
     @Test
@@ -82,23 +100,40 @@ class CasesTest {
         String sound = text("folder-refused");
         String selector = "selector: {app: web}";
 
-        assertThat(outcome(Cli.report(sound.replace(selector, "selector: {app: web, vault-active: 'true'}")))).isEqualTo("InSync Matches +SelectorMismatch");
-        assertThat(outcome(Cli.report(sound.replace(selector, "selector: {app: wbe}")))).isEqualTo("Blocked SelectorMismatch");
+        assertThat(outcome(Cli.report(sound.replace(selector, "selector: {app: web, vault-active: 'true'}"))))
+                .isEqualTo("InSync Matches +SelectorMismatch");
+        assertThat(outcome(Cli.report(sound.replace(selector, "selector: {app: wbe}"))))
+                .isEqualTo("Blocked SelectorMismatch");
     }
 
     @Test
     void anAcceptedReasonIsStillPrintedAndFailsNothing() {
-        String accepted = text("wrong-target-port").replace("annotations: {cloud.google.com/neg", "annotations: {probesync.dev/accept: 'NoProbe, TargetPortClosed', cloud.google.com/neg");
+        String accepted = text("wrong-target-port")
+                .replace(
+                        "annotations: {cloud.google.com/neg",
+                        "annotations: {probesync.dev/accept: 'NoProbe, TargetPortClosed', cloud.google.com/neg");
 
         assertThat(table(accepted)).contains("TargetPortClosed (accepted)");
         assertThat(exitCode(accepted, "caution")).isZero();
-        assertThat(new Cli().stdin(accepted).run("report", "-f", "-", "-o", "sarif").json().at("/runs/0/results/0/suppressions")).hasSize(1);
-        assertThat(table(accepted.replace("TargetPortClosed", "TargetPortClose"))).contains("Write TargetPortClosed.");
+        assertThat(new Cli()
+                        .stdin(accepted)
+                        .run("report", "-f", "-", "-o", "sarif")
+                        .json()
+                        .at("/runs/0/results/0/suppressions"))
+                .hasSize(1);
+        assertThat(table(accepted.replace("TargetPortClosed", "TargetPortClose")))
+                .contains("Write TargetPortClosed.");
     }
 
     @Test
     void aCautionIsAWarningInSarif() {
-        assertThat(new Cli().stdin(text("gateway-protocol")).run("report", "-f", "-", "-o", "sarif").json().at("/runs/0/results/0/level").asString()).isEqualTo("warning");
+        assertThat(new Cli()
+                        .stdin(text("gateway-protocol"))
+                        .run("report", "-f", "-", "-o", "sarif")
+                        .json()
+                        .at("/runs/0/results/0/level")
+                        .asString())
+                .isEqualTo("warning");
     }
 
     @Test
@@ -106,17 +141,34 @@ class CasesTest {
         write("k8s/web.yaml", text("folder-refused"));
         write("ui/tsconfig.json", Machine.read(CASES.resolve("folder-refused.d/ui/tsconfig.json")));
         write("chart/Chart.yaml", "apiVersion: v2\nname: chart\n");
-        write("chart/templates/service.yaml", "apiVersion: v1\nkind: Service\nmetadata:\n  name: \"{{ .Release.Name }}\"\n");
-        write("ci/service.yaml", "apiVersion: v1\nkind: Service\nmetadata: {name: ci}\nspec:\n  ports:\n  - port: ${PORT}\n");
+        write(
+                "chart/templates/service.yaml",
+                "apiVersion: v1\nkind: Service\nmetadata:\n  name: \"{{ .Release.Name }}\"\n");
+        write(
+                "ci/service.yaml",
+                "apiVersion: v1\nkind: Service\nmetadata: {name: ci}\nspec:\n  ports:\n  - port: ${PORT}\n");
 
         Jar.Result result = new Cli().run("report", "-f", folder.toString(), "-o", "json");
 
         assertThat(outcome(result)).isEqualTo("InSync Matches");
         assertThat(result.exitCode()).isZero();
-        assertThat(result.json().path("notExamined").valueStream().map(file -> folder.relativize(Path.of(Json.text(file, "name"))).toString()))
-                .containsExactlyInAnyOrder("ui/tsconfig.json", "chart/Chart.yaml", "chart/templates/service.yaml", "ci/service.yaml");
+        assertThat(result.json()
+                        .path("notExamined")
+                        .valueStream()
+                        .map(file -> folder.relativize(Path.of(Json.text(file, "name")))
+                                .toString()))
+                .containsExactlyInAnyOrder(
+                        "ui/tsconfig.json", "chart/Chart.yaml", "chart/templates/service.yaml", "ci/service.yaml");
         assertThat(Stream.of("ui/tsconfig.json", "ci/service.yaml"))
-                .allSatisfy(file -> assertThat(new Cli().run("report", "-f", folder.toString(), "-f", folder.resolve(file).toString()).exitCode()).isEqualTo(2));
+                .allSatisfy(file -> assertThat(new Cli()
+                                .run(
+                                        "report",
+                                        "-f",
+                                        folder.toString(),
+                                        "-f",
+                                        folder.resolve(file).toString())
+                                .exitCode())
+                        .isEqualTo(2));
     }
 
     @Test
@@ -134,7 +186,9 @@ class CasesTest {
         assertThat(new Cli().run("report", "-f", folder.toString()).exitCode()).isZero();
 
         write("kustomization.yaml", "resources: [web.yaml]\npatches: [{path: ./z/patch.yaml}]\n");
-        write("z/patch.yaml", "{apiVersion: apps/v1, kind: Deployment, metadata: {name: web, namespace: shop}, spec: {replicas: 3}}");
+        write(
+                "z/patch.yaml",
+                "{apiVersion: apps/v1, kind: Deployment, metadata: {name: web, namespace: shop}, spec: {replicas: 3}}");
         Jar.Result result = new Cli().run("report", "-f", folder.toString(), "-o", "json");
 
         assertThat(outcome(result)).isEqualTo("InSync Matches");
@@ -144,6 +198,8 @@ class CasesTest {
 
     @Test
     void anotherControllersIngressIsListedAndNotDenied() {
-        assertThat(table(text("folder-refused").replace("class: gce", "class: nginx"))).contains("Not examined: Ingress shop/", "Class nginx").doesNotContain("No Service is behind");
+        assertThat(table(text("folder-refused").replace("class: gce", "class: nginx")))
+                .contains("Not examined: Ingress shop/", "Class nginx")
+                .doesNotContain("No Service is behind");
     }
 }

@@ -1,18 +1,21 @@
 package dev.probesync.cli;
+
 import static org.assertj.core.api.Assertions.assertThat;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.api.Test;
+
 import dev.probesync.sim.Jar;
-import java.util.stream.Collectors;
-import org.junit.jupiter.params.provider.ValueSource;
-import java.util.stream.Stream;
-import org.junit.jupiter.params.provider.CsvSource;
 import dev.probesync.sim.base.Json;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** The way from a URL to its backend. */
 class ExplainUrlTest {
     private static final String SERVICES = Stream.of("a", "b", "c", "d", "e")
-            .map("---\n{apiVersion: v1, kind: Service, metadata: {name: %s}, spec: {ports: [{port: 80}]}}\n"::formatted).collect(Collectors.joining());
+            .map("---\n{apiVersion: v1, kind: Service, metadata: {name: %s}, spec: {ports: [{port: 80}]}}\n"::formatted)
+            .collect(Collectors.joining());
 
     private static final String INGRESS = """
             apiVersion: networking.k8s.io/v1
@@ -72,12 +75,25 @@ class ExplainUrlTest {
     }
 
     private static String services(Jar.Result result) {
-        return result.json().path("backends").valueStream().map(backend -> Json.text(backend, "service")).collect(Collectors.joining(" "));
+        return result.json()
+                .path("backends")
+                .valueStream()
+                .map(backend -> Json.text(backend, "service"))
+                .collect(Collectors.joining(" "));
     }
 
     @ParameterizedTest
-    @CsvSource({"https://shop.example/cart,a", "https://SHOP.example./cart/7?x=1#top,a", "http://shop.example/cart/pay,b", "http://shop.example/cart/pay/,a",
-        "https://shop.example/api/v1,c", "https://shop.example/plain,c", "https://a.b.example,d", "https://other.test/x,e", "ingress/edge,a b c d e"})
+    @CsvSource({
+        "https://shop.example/cart,a",
+        "https://SHOP.example./cart/7?x=1#top,a",
+        "http://shop.example/cart/pay,b",
+        "http://shop.example/cart/pay/,a",
+        "https://shop.example/api/v1,c",
+        "https://shop.example/plain,c",
+        "https://a.b.example,d",
+        "https://other.test/x,e",
+        "ingress/edge,a b c d e"
+    })
     void throughAnIngress(String what, String services) {
         assertThat(services(explain(INGRESS, what))).isEqualTo(services);
     }
@@ -93,19 +109,28 @@ class ExplainUrlTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"https://shop.example/,a", "https://shop.example/cart/x,b c", "https://shop.example/cart?v=2,d", "https://shop.example/cart/long,b c",
-        "https://other.example/cart/long,e", "httproute/rest,e", "https://other.example/,''"})
+    @CsvSource({
+        "https://shop.example/,a",
+        "https://shop.example/cart/x,b c",
+        "https://shop.example/cart?v=2,d",
+        "https://shop.example/cart/long,b c",
+        "https://other.example/cart/long,e",
+        "httproute/rest,e",
+        "https://other.example/,''"
+    })
     void throughAGateway(String what, String services) {
         assertThat(services(explain(GATEWAY, what))).isEqualTo(services);
     }
 
     @Test
     void aRedirectIsToldAsOne() {
-        assertThat(explain(GATEWAY, "http://shop.example/cart").stdout()).contains("HTTPRoute default/redirect", "a redirect");
+        assertThat(explain(GATEWAY, "http://shop.example/cart").stdout())
+                .contains("HTTPRoute default/redirect", "a redirect");
     }
 
     @Test
     void aNamespaceCalledIngressKeepsItsServices() {
-        assertThat(services(explain(INGRESS.replace("metadata: {", "metadata: {namespace: ingress, "), "ingress/a"))).isEqualTo("a");
+        assertThat(services(explain(INGRESS.replace("metadata: {", "metadata: {namespace: ingress, "), "ingress/a")))
+                .isEqualTo("a");
     }
 }

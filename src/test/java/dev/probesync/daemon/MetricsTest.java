@@ -14,7 +14,10 @@ class MetricsTest {
     void aSyncThatEndsAfterTheLeaseIsLostCountsNoBackend() {
         metrics.leading(true);
         metrics.backends(new Metrics.Counted(State.IN_SYNC, Reason.MATCHES, true, true, false), 1);
-        assertThat(backendGauges()).filteredOn(line -> !line.contains("accepted")).hasSize(3).allMatch(line -> line.endsWith(" 1.0"));
+        assertThat(backendGauges())
+                .filteredOn(line -> !line.contains("accepted"))
+                .hasSize(3)
+                .allMatch(line -> line.endsWith(" 1.0"));
 
         metrics.leading(false);
         metrics.backends(new Metrics.Counted(State.UNKNOWN, Reason.READ_FAILED, true, true, false), 1);

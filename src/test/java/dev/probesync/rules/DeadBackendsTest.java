@@ -1,22 +1,27 @@
 package dev.probesync.rules;
+
 import static org.assertj.core.api.Assertions.assertThat;
-import dev.probesync.sim.Site;
+
+import dev.probesync.model.Condition;
+import dev.probesync.model.Diagnosis;
 import dev.probesync.model.Finding;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.api.Test;
 import dev.probesync.model.Reason;
+import dev.probesync.sim.Site;
+import dev.probesync.sim.base.Json;
+import dev.probesync.sim.kube.Key;
 import dev.probesync.sim.pod.App;
 import java.time.Duration;
-import dev.probesync.model.Diagnosis;
-import dev.probesync.sim.kube.Key;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import dev.probesync.model.Condition;
-import dev.probesync.sim.base.Json;
 
 /** Backends that no check could make serve, beside the ones that only look so. */
 class DeadBackendsTest extends World {
     private Site serving(int replicas) {
-        return aged(web().replicas(replicas).probe("/ready", 8080).answers("8080/ready").deploy());
+        return aged(web().replicas(replicas)
+                .probe("/ready", 8080)
+                .answers("8080/ready")
+                .deploy());
     }
 
     private void run(Site site, int pods, App app) {
@@ -70,11 +75,17 @@ class DeadBackendsTest extends World {
         gke.store().patch(site.key(), Json.yaml("spec: {selector: {app: wbe}}").getFirst());
         minutes(1);
 
-        assertThat(down(site, "Blocked SelectorMismatch").diagnosis().cause()).contains("app=wbe", "Deployment/web", "app=web");
+        assertThat(down(site, "Blocked SelectorMismatch").diagnosis().cause())
+                .contains("app=wbe", "Deployment/web", "app=web");
     }
 
     @ParameterizedTest
-    @CsvSource({"4,true,Blocked PodsNotReady,0", "4,false,Blocked CheckFailing,0", "1,true,InSync Matches,1", "1,false,InSync Matches,1"})
+    @CsvSource({
+        "4,true,Blocked PodsNotReady,0",
+        "4,false,Blocked CheckFailing,0",
+        "1,true,InSync Matches,1",
+        "1,false,InSync Matches,1"
+    })
     void podsThatAnswer503AreCounted(int failing, boolean unready, String row, int cautions) {
         Site site = serving(5);
         App app = App.of("8080/ready=>503");
@@ -89,16 +100,23 @@ class DeadBackendsTest extends World {
 
     @Test
     void aServerOnLocalhostIsToldToBindToEveryAddress() {
-        Site site = aged(web().container(c -> c.execProbe("curl", "http://localhost:8080/healthz")).answers(App.SILENT).deploy());
+        Site site = aged(web().container(c -> c.execProbe("curl", "http://localhost:8080/healthz"))
+                .answers(App.SILENT)
+                .deploy());
 
         assertThat(down(site, "Blocked TargetPortClosed").diagnosis().message()).contains("localhost only", "0.0.0.0");
     }
 
     @Test
     void aPinOfAnotherPathIsACaution() {
-        Site site = aged(web().probe("/ready", 8080).answers("8080/ready 8080/live").backendConfig("own", "healthCheck: {requestPath: /live}").deploy());
+        Site site = aged(web().probe("/ready", 8080)
+                .answers("8080/ready 8080/live")
+                .backendConfig("own", "healthCheck: {requestPath: /live}")
+                .deploy());
 
-        assertThat(expect(site, "Skipped PinnedByUser").cautions()).extracting(Diagnosis::reason).containsExactly(Reason.PINNED_BY_USER);
+        assertThat(expect(site, "Skipped PinnedByUser").cautions())
+                .extracting(Diagnosis::reason)
+                .containsExactly(Reason.PINNED_BY_USER);
     }
 
     @Test

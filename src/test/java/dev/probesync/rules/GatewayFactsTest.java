@@ -81,7 +81,8 @@ class GatewayFactsTest extends World {
     @Test
     void aPolicyThatSetsOnlyTheIntervalIsValid() {
         String manifests = Cli.GRAFANA.substring(Cli.GRAFANA.indexOf("---"))
-                + "\n---\n{apiVersion: gateway.networking.k8s.io/v1, kind: Gateway, metadata: {name: web}, spec: {gatewayClassName: gke-l7-rilb, listeners: [{name: http, protocol: HTTP, port: 80}]}}" + "\n---\n" + ROUTE.formatted("web", "{backendRefs: [{name: grafana, port: 80}]}")
+                + "\n---\n{apiVersion: gateway.networking.k8s.io/v1, kind: Gateway, metadata: {name: web}, spec: {gatewayClassName: gke-l7-rilb, listeners: [{name: http, protocol: HTTP, port: 80}]}}"
+                + "\n---\n" + ROUTE.formatted("web", "{backendRefs: [{name: grafana, port: 80}]}")
                 + "\n---\n" + POLICY.formatted("", "grafana", "/login");
 
         JsonNode backend = new Cli()

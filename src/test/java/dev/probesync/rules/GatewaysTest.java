@@ -161,9 +161,11 @@ class GatewaysTest extends World {
         Site site =
                 web().noFrontend().probe("/login", 8080).answers("8080/login").deploy();
         frontend("gateway.networking.k8s.io/v1", "gke-l7-global-external-managed", "edge");
-assertThat(expect(site, "Blocked ReferenceGrantMissing").down()).isTrue();
+        assertThat(expect(site, "Blocked ReferenceGrantMissing").down()).isTrue();
 
-gke.apply("shop", "{apiVersion: gateway.networking.k8s.io/v1beta1, kind: ReferenceGrant, metadata: {name: edge}, spec: {from: [{group: gateway.networking.k8s.io, kind: HTTPRoute, namespace: edge}], to: [{group: '', kind: Service}]}}");
+        gke.apply(
+                "shop",
+                "{apiVersion: gateway.networking.k8s.io/v1beta1, kind: ReferenceGrant, metadata: {name: edge}, spec: {from: [{group: gateway.networking.k8s.io, kind: HTTPRoute, namespace: edge}], to: [{group: '', kind: Service}]}}");
         agent.start();
         minutes(3);
 

@@ -72,9 +72,9 @@ final class Promise {
     private Object circumstances;
     private Object lastWorld;
     private Set<String> healthy = Set.of();
-    
-/** With how each answered then. A pod that changes its answers later is no loss that the write caused. */
-private Map<String, Revision> healthyAtWrite = new HashMap<>();
+
+    /** With how each answered then. A pod that changes its answers later is no loss that the write caused. */
+    private Map<String, Revision> healthyAtWrite = new HashMap<>();
 
     private boolean underWay;
     private boolean silent;
@@ -168,7 +168,9 @@ private Map<String, Revision> healthyAtWrite = new HashMap<>();
         if (known.size() > 3) {
             known.removeLast();
         }
-        healthyAtWrite = truth.pods.stream().filter(pod -> healthy.contains(pod.address())).collect(Collectors.toMap(Truth.Endpoint::address, Truth.Endpoint::revision));
+        healthyAtWrite = truth.pods.stream()
+                .filter(pod -> healthy.contains(pod.address()))
+                .collect(Collectors.toMap(Truth.Endpoint::address, Truth.Endpoint::revision));
         inadequateFor = 0;
         lossShownFor = 0;
     }

@@ -76,7 +76,9 @@ record IngressDelivery(Snapshot snapshot, Backend backend, List<Backend> group, 
 
     /** A check that is younger than the object was made from it, and would otherwise have been inferred. */
     private String pathWithout(BackendConfig generated) {
-        if (backend.live().port() == null && !backend.live().path().equals(generated.check().path()) && backend.live().type().http()) {
+        if (backend.live().port() == null
+                && !backend.live().path().equals(generated.check().path())
+                && backend.live().type().http()) {
             // The object has not set this path, so someone else has.
             return backend.live().path();
         }

@@ -61,7 +61,7 @@ public final class FailureDiagnosis {
     /** A pod that forbids probesync and is healthy to the load balancer is not failing. */
     private static ProbeResults failing(Survey survey) {
         return new ProbeResults(survey.state().liveResults().all().stream()
-                .filter(a -> a.failsForAll() || survey.verdict(a.pod()) != Survey.Verdict.HEALTHY)
+                .filter(a -> a.passed() || a.failsForAll() || survey.verdict(a.pod()) != Survey.Verdict.HEALTHY)
                 .toList());
     }
 

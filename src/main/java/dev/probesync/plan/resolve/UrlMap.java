@@ -16,6 +16,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Follows a request through the hosts and paths of Ingresses and HTTPRoutes, as the load balancers that GKE builds do. */
@@ -65,6 +66,14 @@ public final class UrlMap {
                 .filter(ingress -> ingress.balancer() != null || ingress.misclassed())
                 .forEach(ingress -> (ingress.addresses().contains(request.host()) ? atAddress : all)
                         .add(through(ingress, request)));
+        List<Hit> named = new ArrayList<>(
+                all.stream().filter(hit -> !hit.host().isEmpty()).toList());
+        List<Resource> naming = naming(ingresses, routes, request.host()).toList();
+        Set<Ref> forHost = routes.stream()
+                .filter(naming::contains)
+                .flatMap(route -> route.parents().stream())
+                .map(HttpRoute.Parent::gateway)
+                .collect(Collectors.toSet());
         Map<Ref, List<Candidate>> byGateway = new TreeMap<>();
         routes.stream()
                 .sorted(Resource.OLDEST_FIRST)
@@ -73,15 +82,12 @@ public final class UrlMap {
                                 .forEach(byGateway.computeIfAbsent(parent.gateway(), _ -> new ArrayList<>())::add)));
         byGateway.forEach((ref, candidates) -> {
             Gateway gateway = cluster.get(Gateway.class, ref);
-            candidates.stream()
-                    .max(PRECEDENCE)
-                    .ifPresent(
-                            best -> (gateway != null && gateway.addresses().contains(request.host()) ? atAddress : all)
-                                    .add(best.hit()));
+            candidates.stream().max(PRECEDENCE).map(Candidate::hit).ifPresent(hit -> {
+                boolean addressed = gateway != null && gateway.addresses().contains(request.host());
+                (addressed ? atAddress : forHost.contains(ref) || !hit.host().isEmpty() ? named : all).add(hit);
+            });
         });
-        List<Hit> named = all.stream().filter(hit -> !hit.host().isEmpty()).toList();
-        boolean known = !named.isEmpty()
-                || naming(ingresses, routes, request.host()).findAny().isPresent();
+        boolean known = !named.isEmpty() || !naming.isEmpty();
         return (!atAddress.isEmpty()
                         ? atAddress
                         : known

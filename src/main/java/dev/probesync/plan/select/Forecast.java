@@ -122,7 +122,7 @@ public record Forecast(Check check, Set<Ref> passing, Set<Ref> hoped, Set<Ref> d
         Map<Ref, ProbeResult> answers = state.ask(check, survey.canServe()).reached();
         Optional<String> believed = setback.map(CheckHistory.Setback::message);
         return unknown.stream()
-                .filter(pod -> shadow && !believed.equals(Optional.of(Learning.answerOf(answers, pod))))
+                .filter(pod -> shadow && !believed.equals(Optional.of(HealthLearning.answerOf(answers, pod))))
                 .collect(Collectors.toSet());
     }
 

@@ -1,5 +1,4 @@
 package dev.probesync.plan.select;
-import java.util.Collections;
 
 import static java.util.Objects.requireNonNull;
 
@@ -13,6 +12,7 @@ import dev.probesync.model.Ref;
 import dev.probesync.model.Timings;
 import dev.probesync.plan.select.Survey.Verdict;
 import java.time.Duration;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
@@ -38,7 +38,7 @@ record HealthReading(BackendState state, List<Pod> pods, EndpointHealth health, 
                     && !CheckHistory.Observation.HEALTHY.equals(
                             state.history().entry(state.live()).health().get(revision));
             // The shadow check needs no quick way back, and late probers may still be on the check that it replaced.
-boolean lost = state.changed() && lost(revision, own);
+            boolean lost = state.changed() && lost(revision, own);
             // A node is healthy as long as some pod passes, so it says nothing of any one revision.
             boolean attributable = state.backend().neg()
                     || state.pods().stream().allMatch(pod -> pod.revision().equals(revision));
@@ -106,7 +106,10 @@ boolean lost = state.changed() && lost(revision, own);
 
     private boolean wasThere(Pod pod) {
         return state.trialOf(state.live())
-                .filter(w -> !pod.meta().created().isAfter(Collections.max(List.of(w.at(), state.history().seen().since()))))
+                .filter(w -> !pod.meta()
+                        .created()
+                        .isAfter(Collections.max(
+                                List.of(w.at(), state.history().seen().since()))))
                 .isPresent();
     }
 

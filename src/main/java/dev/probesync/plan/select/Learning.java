@@ -11,12 +11,8 @@ import dev.probesync.model.CheckHistory.Observation;
 import dev.probesync.model.CheckHistory.Phase;
 import dev.probesync.model.CheckHistory.Pin;
 import dev.probesync.model.CheckHistory.Seen;
-import dev.probesync.model.CheckHistory.Setback;
 import dev.probesync.model.CheckSpec;
 import dev.probesync.model.HealthCheck;
-import dev.probesync.model.Pod;
-import dev.probesync.model.ProbeResult;
-import dev.probesync.model.Ref;
 import dev.probesync.plan.deliver.Delivery;
 import dev.probesync.plan.desired.DesiredCheck;
 import dev.probesync.plan.observe.Settings;
@@ -30,13 +26,10 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.TreeSet;
-import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** Adds what is observed to a check's history. It runs on every pass, so a loss is noticed however late it comes. */
+/** Adds to a check's history what the objects show, and what is written. It runs on every pass. */
 public final class Learning {
     /** A check that someone takes back this often within a day is theirs. */
     public static final int MOST_REVERTS = 3;
@@ -57,7 +50,7 @@ public final class Learning {
                 check.id().toString(), check.incarnation(), delivery.original(), check.check(), declared));
         Instant since =
                 history.seen().live().equals(check.check()) ? history.seen().since() : snapshot.now();
-        history = edits(history, backend, ConfigObjects.spec(snapshot.cluster(), backend));
+        history = edits(history, snapshot, backend);
         history = history.withShadow(delivery.shadow(history.shadow()))
                 .with(new Seen(
                         check.check(),
@@ -81,28 +74,36 @@ public final class Learning {
                 : history;
     }
 
-    private static List<Check> overtaken(CheckHistory history, Snapshot snapshot, Backend backend, Check declared) {
-        Seen seen = history.seen();
-        boolean recent = history.write()
+    private static boolean mayYetApply(CheckHistory history, Snapshot snapshot) {
+        return history.write()
                 .filter(w -> snapshot.within(w.at(), LONGEST_SYNC))
                 .isPresent();
+    }
+
+    private static List<Check> overtaken(CheckHistory history, Snapshot snapshot, Backend backend, Check declared) {
+        Seen seen = history.seen();
+        if (!mayYetApply(history, snapshot)) {
+            // They no longer count, and dropping them would cost a write.
+            return seen.overtaken();
+        }
         boolean byObject = ConfigObjects.spec(snapshot.cluster(), backend).path() != null
                 || !seen.declared().equals(seen.live());
         return Stream.concat(Stream.of(seen.declared()).filter(check -> byObject), seen.overtaken().stream())
-                .filter(check -> recent && !check.equals(declared))
+                .filter(check -> !check.equals(declared))
                 .distinct()
                 .limit(3)
                 .toList();
     }
 
     /** A field that has changed, and not through a write of ours or an object, would have changed without probesync too. */
-    private static CheckHistory edits(CheckHistory history, Backend backend, CheckSpec spec) {
+    private static CheckHistory edits(CheckHistory history, Snapshot snapshot, Backend backend) {
+        CheckSpec spec = ConfigObjects.spec(snapshot.cluster(), backend);
         Check live = backend.live();
         Seen seen = history.seen();
         List<Check> expected = Stream.concat(
                         Stream.concat(
                                 Stream.of(seen.live(), seen.declared(), spec.over(seen.live())),
-                                seen.overtaken().stream()),
+                                seen.overtaken().stream().filter(_ -> mayYetApply(history, snapshot))),
                         history
                                 .write()
                                 .filter(w -> w.phase() == Phase.WRITING
@@ -158,8 +159,8 @@ public final class Learning {
             return history.with(write.in(Phase.WRITTEN));
         }
         boolean shown = !snapshot.within(
-                        seen.since(),
-                        snapshot.settings().timeToConfirm(write.to().timings().legal()));
+                seen.since(),
+                snapshot.settings().timeToConfirm(write.to().timings().legal()));
         return shown ? history.with(write.in(Phase.CONFIRMED)) : history;
     }
 
@@ -192,124 +193,6 @@ public final class Learning {
                 .map(pin -> new Pin(pin.check(), probe, pin.cause())));
     }
 
-    /** From the load balancer and the pods: how each revision fares under the live check. */
-    static Survey fromHealth(Survey survey) {
-        BackendState state = survey.state();
-        if (state.backend().pods().isEmpty() || !state.managed()) {
-            return survey;
-        }
-        Entry live = state.history().entry(state.live());
-        CheckHistory history =
-                survey.verdicts().isEmpty() && survey.cannotServe().isEmpty()
-                        ? state.history()
-                        : state.history().with(observed(survey, live));
-        // Until a write is live, whatever health is lost is lost to another check.
-        history = history.write()
-                .filter(w -> w.open()
-                        && !w.to().equals(state.live())
-                        && !survey.verdicts().isEmpty())
-                .map(w -> w.after(survey.healthyByRevision()))
-                .map(history::with)
-                .orElse(history);
-        Set<String> running = state.backend().pods().stream().map(Pod::revision).collect(Collectors.toSet());
-        return survey.with(history.withEntries(history.entries().stream()
-                .map(entry -> current(entry, running, state.backend().revisions()))
-                .toList()));
-    }
-
-    private static Entry observed(Survey survey, Entry entry) {
-        BackendState state = survey.state();
-        Instant now = state.snapshot().now();
-        Map<String, Observation> health = new TreeMap<>(entry.health());
-        survey.canServe().stream()
-                .filter(pod -> survey.verdict(pod).settled())
-                .map(Pod::revision)
-                .distinct()
-                .forEach(revision -> observation(survey, revision).ifPresent(seen -> health.put(revision, seen)));
-        Predicate<Predicate<Observation>> newly = test -> health.entrySet().stream()
-                .anyMatch(e -> test.test(e.getValue())
-                        && Optional.ofNullable(entry.health().get(e.getKey()))
-                                .filter(test)
-                                .isEmpty());
-
-        Set<String> lenientOn = new TreeSet<>(entry.lenientOn());
-        if (state.changed() && Forecast.misdirects(survey, state.live())) {
-            Forecast.misdirected(survey, state.live()).forEach(pod -> lenientOn.add(pod.revision()));
-        }
-        return new Entry(
-                entry.check(),
-                newly.test(o -> o.healthyPercent() > 0) ? Optional.of(now) : entry.healthyAt(),
-                health,
-                newly.test(o -> !o.podsAgree()) ? setback(survey, entry) : entry.setback(),
-                lenientOn);
-    }
-
-    /** Empty unless a pod is unhealthy that probesync did not see fail for certain. */
-    private static Optional<Setback> setback(Survey survey, Entry entry) {
-        BackendState state = survey.state();
-        Map<Ref, ProbeResult> answers =
-                state.ask(state.live(), survey.canServe()).reached();
-        return survey.canServe().stream()
-                .filter(pod -> survey.verdict(pod).unhealthy()
-                        && Optional.ofNullable(answers.get(pod.ref()))
-                                .filter(ProbeResult::failsForAll)
-                                .isEmpty())
-                .findFirst()
-                .map(pod -> new Setback(
-                        Setback.Cause.UNHEALTHY,
-                        state.backend().revisions(),
-                        state.snapshot().now(),
-                        entry.setback().map(Setback::count).orElse(0) + 1,
-                        answerOf(answers, pod.ref())));
-    }
-
-    static String answerOf(Map<Ref, ProbeResult> answers, Ref pod) {
-        return Optional.ofNullable(answers.get(pod))
-                .map(answer -> Integer.toString(answer.status()))
-                .orElse("unreachable");
-    }
-
-    private static Optional<Observation> observation(Survey survey, String revision) {
-        BackendState state = survey.state();
-        List<Pod> pods = survey.canServe().stream()
-                .filter(pod -> pod.revision().equals(revision))
-                .toList();
-        List<Pod> unhealthy = pods.stream()
-                .filter(pod -> survey.verdict(pod) == Survey.Verdict.UNHEALTHY)
-                .toList();
-        long agreed = state.ask(state.live(), unhealthy).all().stream()
-                .filter(ProbeResult::failsForAll)
-                .count();
-        if (agreed < unhealthy.size()) {
-            // An outage that a firewall explains is not the check's, unless our move to that port caused it.
-            boolean excused = survey.blocked()
-                    && state.trialOf(state.live()).filter(LastWrite::wasWorking).isEmpty();
-            return excused
-                    ? Optional.empty()
-                    : Optional.of(new Observation(100 * (pods.size() - unhealthy.size()) / pods.size(), false));
-        }
-        return pods.stream().anyMatch(pod -> survey.verdict(pod) == Survey.Verdict.HEALTHY)
-                ? Optional.of(Observation.HEALTHY)
-                        .filter(healthy -> pods.stream()
-                                        .noneMatch(pod -> survey.verdict(pod) == Survey.Verdict.UNHEALTHY_SO_FAR)
-                                || state.history().entry(state.live()).setback().isEmpty())
-                : Optional.of(Observation.FAILING).filter(failing -> unhealthy.size() == pods.size());
-    }
-
-    /** Drops what was about revisions that have gone. A failure that only Google saw outlives them, or every deploy would repeat it. */
-    private static Entry current(Entry entry, Set<String> running, String revisions) {
-        Map<String, Observation> health = new TreeMap<>(entry.health());
-        health.keySet().retainAll(running);
-        Set<String> lenientOn = new TreeSet<>(entry.lenientOn());
-        lenientOn.retainAll(running);
-        boolean proven = running.stream().allMatch(revision -> Observation.HEALTHY.equals(health.get(revision)));
-        Optional<Setback> setback = entry.setback()
-                .filter(s -> s.cause() == Setback.Cause.UNHEALTHY
-                        ? !proven
-                        : revisions.isEmpty() || s.revisions().equals(revisions));
-        return new Entry(entry.check(), entry.healthyAt(), health, setback, lenientOn);
-    }
-
     private static Entry untried(Entry entry) {
         Map<String, Observation> health = new TreeMap<>(entry.health());
         health.values().removeIf(observation -> !observation.equals(Observation.HEALTHY));
@@ -319,7 +202,11 @@ public final class Learning {
     /** The record to save before a write. The check is on trial anew, whatever it showed last time. */
     public static CheckHistory writing(Survey survey, Check to, CheckHistory.Purpose purpose) {
         BackendState state = survey.state();
-        CheckHistory history = state.history();
+        Seen seen = state.history().seen();
+        CheckHistory history = mayYetApply(state.history(), state.snapshot())
+                ? state.history()
+                : state.history()
+                        .with(new Seen(seen.live(), seen.since(), seen.declared(), seen.fromConfig(), List.of()));
         Optional<LastWrite> again = history.write().filter(w -> w.to().equals(to) && state.changed());
         LastWrite write = new LastWrite(
                 again.map(LastWrite::from).orElse(state.live()),
@@ -337,8 +224,8 @@ public final class Learning {
                 && left.setback().isEmpty()
                 && survey.canServe().stream()
                         .noneMatch(pod -> survey.verdict(pod).healthy())) {
-            history = history.with(
-                    left.with(setback(survey, left).filter(s -> !s.message().equals("200"))));
+            history = history.with(left.with(HealthLearning.setback(survey, left)
+                    .filter(s -> !s.message().equals("200"))));
         }
         return history.with(to.equals(state.live()) ? history.entry(to) : untried(history.entry(to)))
                 .with(write);

@@ -65,7 +65,8 @@ public record Survey(
             Snapshot snapshot, Evidence evidence, List<Backend> backends, List<CheckHistory> stored) {
         return backends.stream()
                 .filter(backend -> backend.healthCheck() != null)
-                .map(backend -> Learning.fromHealth(of(BackendState.of(snapshot, evidence, backend, backends, stored))))
+                .map(backend ->
+                        HealthLearning.fromHealth(of(BackendState.of(snapshot, evidence, backend, backends, stored))))
                 .toList();
     }
 
