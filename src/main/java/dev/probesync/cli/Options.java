@@ -26,6 +26,7 @@ final class Options {
     @Option(
             names = {"-n", "--namespace"},
             split = "(?<=[^,]),",
+            splitSynopsisLabel = ",",
             paramLabel = "NS",
             converter = Values.Namespace.class,
             description = "Only this namespace; repeatable. Default: all.")

@@ -4,6 +4,7 @@ import dev.probesync.model.NotExamined;
 import dev.probesync.model.Source;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
@@ -28,8 +29,8 @@ final class Kustomizations {
     }
 
     static boolean is(JsonNode json) {
-        return Json.source(json) instanceof Source source
-                && (named(source.file()) || Json.text(json, "apiVersion").startsWith("kustomize.config.k8s.io/"));
+        return json.isObject()
+                && (named(file(json)) || Json.text(json, "apiVersion").startsWith("kustomize.config.k8s.io/"));
     }
 
     static Stream<NotExamined> unapplied(JsonNode json) {
@@ -57,6 +58,6 @@ final class Kustomizations {
     }
 
     static String file(JsonNode json) {
-        return Json.source(json) instanceof Source source ? source.file() : "";
+        return Optional.ofNullable(Json.source(json)).map(Source::file).orElse("");
     }
 }

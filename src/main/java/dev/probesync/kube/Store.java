@@ -236,53 +236,37 @@ public final class Store implements Cluster {
     }
 
     private static List<Ref> targets(Resource object) {
-        switch (object) {
-            case Ingress ingress -> {
-                return ingress.backends().stream().map(PortOf::service).toList();
-            }
-            case HttpRoute route -> {
-                return route.backends().stream().map(PortOf::service).toList();
-            }
-            case Service service -> {
-                return service.configNames().map(service.ref()::sibling).toList();
-            }
+        return switch (object) {
+            case Ingress ingress ->
+                ingress.backends().stream().map(PortOf::service).toList();
+            case HttpRoute route ->
+                route.backends().stream().map(PortOf::service).toList();
+            case Service service ->
+                service.configNames().map(service.ref()::sibling).toList();
             case BackendConfig config
-            when config.ownership() == Ownership.GENERATED -> {
-                return List.of(requireNonNull(Names.generatedFor(config.ref())).service());
-            }
-            case HealthCheckPolicy policy -> {
-                return List.of(policy.service());
-            }
-            default -> {
-                return object instanceof IngressEvent warning ? List.of(warning.ingress()) : List.of();
-            }
-        }
+            when config.ownership() == Ownership.GENERATED ->
+                List.of(requireNonNull(Names.generatedFor(config.ref())).service());
+            case HealthCheckPolicy policy -> List.of(policy.service());
+            case IngressEvent warning -> List.of(warning.ingress());
+            default -> List.of();
+        };
     }
 
     private Stream<Ref> affectedBy(Resource object) {
-        switch (object) {
-            case Pod pod -> {
-                return !pod.terminating() ? servicesOf(pod).stream().map(Resource::ref) : Stream.empty();
-            }
-            case Service _, SyncRecord _ -> {
-                return Stream.of(object.ref());
-            }
-            case BackendConfig _ -> {
-                return Stream.concat(
+        return switch (object) {
+            case Pod pod -> !pod.terminating() ? servicesOf(pod).stream().map(Resource::ref) : Stream.empty();
+            case Service _, SyncRecord _ -> Stream.of(object.ref());
+            case BackendConfig _ ->
+                Stream.concat(
                         targets(object).stream(),
                         find(Service.class, object.ref()).stream().map(Resource::ref));
-            }
-            case Gateway _ -> {
-                return find(HttpRoute.class, new Attached(object.ref())).stream()
-                        .flatMap(route -> targets(route).stream());
-            }
-            case NetworkPolicy _, ReferenceGrant _ -> {
-                return find(Service.class, object.ref().namespace()).stream().map(Resource::ref);
-            }
-            default -> {
-                return object instanceof IngressEvent ? Stream.empty() : targets(object).stream();
-            }
-        }
+            case Gateway _ ->
+                find(HttpRoute.class, new Attached(object.ref())).stream().flatMap(route -> targets(route).stream());
+            case NetworkPolicy _, ReferenceGrant _ ->
+                find(Service.class, object.ref().namespace()).stream().map(Resource::ref);
+            case IngressEvent _ -> Stream.empty();
+            default -> targets(object).stream();
+        };
     }
 
     private synchronized <T extends Resource> List<T> find(Class<T> type, Object value) {

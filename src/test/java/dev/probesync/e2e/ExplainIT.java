@@ -40,7 +40,7 @@ class ExplainIT {
         Site http1 = site("http1")
                 .annotate("cloud.google.com/app-protocols", "{\"http\":\"HTTP2\"}")
                 .container(Container::https)
-                .answers("tls:8080/ready");
+                .answers(App.of("8080/ready").speaking(8080, App.Wire.TLS));
         Sites.deploy(gke, fine, crashing, typo, zero, local, http1);
         crashing.workload().nowAnswers(App.CRASHING);
         gke.store().patch(typo.key(), Json.yaml("spec: {selector: {app: tpyo}}").getFirst());

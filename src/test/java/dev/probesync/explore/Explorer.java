@@ -160,27 +160,22 @@ final class Explorer {
     }
 
     private static Situation written(Situation now, Write write) {
-        switch (write) {
-            case Write.PatchHealthCheck patch -> {
-                return now.with(now.live().withPath(patch.to().path()), now.shadow());
-            }
-            case Write.ApplyBackendConfig apply -> {
-                return now.with(
+        return switch (write) {
+            case Write.PatchHealthCheck patch ->
+                now.with(now.live().withPath(patch.to().path()), now.shadow());
+            case Write.ApplyBackendConfig apply ->
+                now.with(
                         Optional.of(new Generated(
                                 apply.check(),
                                 apply.marks(),
                                 now.object().map(Generated::annotations).orElse(Map.of()))),
                         now.named());
-            }
-            case Write.AnnotateService annotate -> {
-                return now.with(
+            case Write.AnnotateService annotate ->
+                now.with(
                         now.object().map(o -> new Generated(o.spec(), o.marks(), annotate.annotations())),
                         annotate.annotations().containsKey(Names.BACKEND_CONFIG));
-            }
-            default -> {
-                return now.with(Optional.empty(), now.named());
-            }
-        }
+            default -> now.with(Optional.empty(), now.named());
+        };
     }
 
     /** GKE reads the object, and applies what it read at any later moment. */

@@ -37,7 +37,10 @@ class ClusterFormatsIT {
                     "src/test/resources/golden/cluster-explain.txt",
                     jar.run("explain", "monitoring/grafana")
                             .stdout()
-                            .replaceAll("grafana-\\p{XDigit}{10}", "grafana-HASH"));
+                            .replaceAll("grafana-\\p{XDigit}{10}", "grafana-0123456789")
+                            .replaceAll("(grafana-0123456789)-\\w{5}", "$1-xxxxx")
+                            .replaceAll("127(\\.\\d+){3} +", "ADDRESS  ")
+                            .replaceAll("ENDPOINT +", "ENDPOINT "));
         }
     }
 }

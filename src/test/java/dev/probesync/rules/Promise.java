@@ -150,7 +150,9 @@ final class Promise {
         noteReverts(truth, from);
         Aim live = truth.live(backend);
         noteDiscredit(truth, from);
-        if (lossShownFor > 0 || inadequateFor > toPass + PROBER_DELAY) {
+        if (lossShownFor > 0
+                || (inadequateFor > toPass + PROBER_DELAY
+                        && healthy.size() < gke.health().traffic(backend).size())) {
             misledBy.add(from);
         }
         require(!to.mismatched() || to.equals(live) || raced, "WRONG_PORT", "it is sent to " + to);

@@ -30,33 +30,23 @@ public final class Json {
 
     public static JsonNode tree(Object value) {
         JsonNodeFactory nodes = JsonNodeFactory.instance;
-        switch (value) {
-            case JsonNode node -> {
-                return node;
-            }
-            case Integer number -> {
-                return nodes.numberNode(number);
-            }
-            case Boolean flag -> {
-                return nodes.booleanNode(flag);
-            }
+        return switch (value) {
+            case JsonNode node -> node;
+            case Integer number -> nodes.numberNode(number);
+            case Boolean flag -> nodes.booleanNode(flag);
             case Collection<?> items -> {
                 ArrayNode array = nodes.arrayNode();
                 items.forEach(item -> array.add(tree(item)));
-                return array;
+                yield array;
             }
             case Map<?, ?> map -> {
                 ObjectNode node = nodes.objectNode();
                 map.forEach((key, item) -> node.set(key.toString(), tree(item)));
-                return node;
+                yield node;
             }
-            case null -> {
-                return nodes.nullNode();
-            }
-            default -> {
-                return nodes.stringNode(value.toString());
-            }
-        }
+            case null -> nodes.nullNode();
+            default -> nodes.stringNode(value.toString());
+        };
     }
 
     public static JsonNode parse(String json) {
