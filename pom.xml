@@ -167,6 +167,13 @@
       <groupId>com.google.api</groupId>
       <artifactId>gax-httpjson</artifactId>
       <version>${gax.version}</version>
+      <exclusions>
+        <!-- A native TLS library, which gax does without. The JDK warns on standard error when it is loaded. -->
+        <exclusion>
+          <groupId>org.conscrypt</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
     </dependency>
     <dependency>
       <groupId>com.google.auth</groupId>

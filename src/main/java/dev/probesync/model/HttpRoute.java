@@ -29,7 +29,7 @@ public record HttpRoute(
             String refusal,
             String stall) {}
 
-    /** {@code others} are the backends that are no Service, such as {@code ServiceImport shop/web}. */
+    /** {@code backends} are those with a weight. {@code others} are the backends that are no Service, such as {@code ServiceImport shop/web}. */
     public record Rule(List<Match> matches, List<PortOf> backends, List<String> others, boolean redirects) {}
 
     /**

@@ -1,4 +1,7 @@
 package dev.probesync.plan.describe;
+import dev.probesync.plan.select.Obstacle;
+import dev.probesync.plan.select.Reachability;
+import dev.probesync.model.Balancer;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
@@ -34,11 +37,11 @@ record EndpointsDiagnosis(Survey survey) {
         }
         Pod pod = s.pods().getFirst();
         Integer port = s.backend().podPort(s.live(), pod);
-        if (port != null && all(answers, ProbeResult.Outcome.REFUSED)) {
+        if (port != null && answers.reached().values().stream().allMatch(answer -> answer.outcome() == ProbeResult.Outcome.REFUSED)) {
             return Optional.of(Description.blocked(refused(s.backend(), pod, port)));
         }
         boolean onlyHttp1 = s.live().type() == Protocol.HTTP2
-                && all(answers, ProbeResult.Outcome.BROKEN)
+                && answers.all().stream().allMatch(answer -> answer.status() == 0)
                 && s.sample(s.live().on(Protocol.HTTPS, null)).all().stream().anyMatch(answer -> answer.status() != 0);
         return Optional.of(Description.blocked(new Diagnosis(
                         Reason.PROTOCOL_MISMATCH,
@@ -46,10 +49,6 @@ record EndpointsDiagnosis(Survey survey) {
                                 .formatted(port),
                         "Turn on HTTP/2 in the server. Or: " + Fixes.speak(s.backend(), "HTTPS"))))
                 .filter(_ -> onlyHttp1);
-    }
-
-    private static boolean all(ProbeResults answers, ProbeResult.Outcome outcome) {
-        return answers.reached().values().stream().allMatch(answer -> answer.outcome() == outcome);
     }
 
     private static Diagnosis refused(Backend backend, Pod pod, int port) {
@@ -93,8 +92,11 @@ record EndpointsDiagnosis(Survey survey) {
                                 .isPresent())
                 .toList();
         if (failing.isEmpty()) {
-            return fine;
-        }
+ // A global load balancer sends requests from the ranges that it sends checks from.
+ boolean checksOtherPort = s.live().port() != null && s.backend().balancer() == Balancer.GLOBAL;
+ return (checksOtherPort ? Reachability.networkPolicy(s, s.live().on(s.backend().protocol(), null)) : Optional.<Obstacle>empty())
+   .map(obstacle -> fine.caution(FailureDiagnosis.of(obstacle, s).and("The check is on another port, but requests come to this one from the same ranges."))).orElse(fine);
+}
         Diagnosis why = new Diagnosis(
                 Reason.CHECK_FAILING,
                 "%d of %d ready pods fail %s%s."

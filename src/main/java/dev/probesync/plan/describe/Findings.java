@@ -46,8 +46,9 @@ public final class Findings {
                                         .filter(r -> r.rule() == Rule.NOT_HTTP)
                                         .isEmpty())
                         .flatMap(DesiredCheck::check);
-        boolean nothingServes = !description.state().settled()
-                && NOTHING_SERVES.contains(description.diagnosis().reason())
+        Reason reason = description.diagnosis().reason();
+boolean nothingServes = !description.state().settled()
+                && (NOTHING_SERVES.contains(reason) || (snapshot.files() && reason == Reason.NETWORK_POLICY_BLOCKS))
                 && (state.pods().isEmpty() || state.health() != Health.HEALTHY);
         return finding(
                 snapshot,
@@ -62,7 +63,7 @@ public final class Findings {
                         asked ? state.liveResults() : ProbeResults.NONE,
                         desired.map(explain ? state::ask : state::asked).orElse(ProbeResults.NONE),
                         ConfigObjects.of(snapshot.cluster(), backend).orElse(null),
-                        state.desired().flatMap(DesiredCheck::container).orElse(null),
+                        state.desired().flatMap(DesiredCheck::container).or(() -> backend.pods().stream().findFirst().flatMap(pod -> ProbeTranslator.servingContainer(backend, pod))).orElse(null),
                         explain ? Details.of(state) : Detail.NONE));
     }
 

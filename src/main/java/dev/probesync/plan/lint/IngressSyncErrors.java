@@ -1,4 +1,5 @@
 package dev.probesync.plan.lint;
+import dev.probesync.model.State;
 
 import dev.probesync.model.Backend;
 import dev.probesync.model.Diagnosis;
@@ -32,14 +33,12 @@ public final class IngressSyncErrors {
     private IngressSyncErrors() {}
 
     public static boolean stalled(Snapshot snapshot, Backend backend) {
-        return of(snapshot, backend).isPresent();
+        return !snapshot.files() && of(snapshot, backend).isPresent();
     }
 
     /** Behind a Gateway, the same of the Gateway. */
     public static Optional<Diagnosis> of(Snapshot snapshot, Backend backend) {
-        if (snapshot.files()) {
-            return Optional.empty();
-        } else if (backend.gateway()) {
+        if (backend.gateway()) {
             return GatewaySyncErrors.of(snapshot.cluster(), backend);
         }
         return backend.frontends().stream()
@@ -64,7 +63,7 @@ public final class IngressSyncErrors {
                 .distinct()
                 .flatMap(ref -> Stream.concat(
                         DeadEnds.of(snapshot, ref).stream()
-                                .filter(end -> end.frontends().contains(ingress))
+                                .filter(end -> end.state() == State.BLOCKED && end.frontends().contains(ingress))
                                 .map(Finding::diagnosis),
                         Backends.of(snapshot, ref).stream()
                                 .filter(other -> other.frontends().contains(ingress))
@@ -84,7 +83,7 @@ public final class IngressSyncErrors {
     private static Optional<Diagnosis> inObjects(Snapshot snapshot, Backend own, Backend other) {
         // Our write to this very port is the cure for a fault in a block of ours.
         boolean samePort = other.ref().equals(own.ref()) && other.port().equals(own.port());
-        boolean refused = other.backendService() == null
+        boolean refused = other.healthCheck() == null && other.backendService() == null
                 && !GkeDefaults.declared(snapshot.cluster(), other).timings().valid();
         return ServiceLints.of(snapshot, other)
                 .filter(fault -> fault.effect() == Fault.Effect.STOPS_INGRESS && !(fault.curable() && samePort))

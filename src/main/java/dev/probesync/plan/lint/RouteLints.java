@@ -45,8 +45,8 @@ public final class RouteLints {
         return switch (Routes.admission(cluster, route, parent)) {
             case NO_SUCH_LISTENER ->
                 because.apply(
-                        "it has no listener with the sectionName and port that the route asks for.",
-                        "Name one of its listeners in parentRefs: %s."
+                        "it has no listener for HTTPRoutes with the sectionName and port that the route asks for.",
+                        listeners.isEmpty() ? "Add a listener whose allowedRoutes.kinds has HTTPRoute." : "Name one of its listeners in parentRefs: %s."
                                 .formatted(listeners.stream()
                                         .map(l -> l.name() + " (" + l.port() + ")")
                                         .collect(Collectors.joining(", "))));
