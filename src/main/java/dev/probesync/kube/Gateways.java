@@ -41,7 +41,9 @@ final class Gateways {
         return new Gateway(
                 meta,
                 Json.text(spec, "gatewayClassName"),
-                Json.each(spec, "listeners").filter(Gateways::takesHttpRoutes).map(l -> new Gateway.Listener(
+                Json.each(spec, "listeners")
+                        .filter(Gateways::takesHttpRoutes)
+                        .map(l -> new Gateway.Listener(
                                 Json.text(l, "name"),
                                 Json.text(l, "protocol"),
                                 Json.integer(l, "port", 0),
@@ -61,7 +63,8 @@ final class Gateways {
 
     private static boolean takesHttpRoutes(JsonNode listener) {
         JsonNode allowed = listener.path("allowedRoutes");
-        return allowed.path("kinds").isEmpty() || Json.each(allowed, "kinds").anyMatch(kind -> is(kind, GROUP, "HTTPRoute"));
+        return allowed.path("kinds").isEmpty()
+                || Json.each(allowed, "kinds").anyMatch(kind -> is(kind, GROUP, "HTTPRoute"));
     }
 
     private static Set<String> annotated(JsonNode json, String key, Pattern wanted) {
@@ -123,7 +126,10 @@ final class Gateways {
                 (rule.path("matches").isEmpty() ? Stream.<JsonNode>of(Json.object()) : Json.each(rule, "matches"))
                         .map(Gateways::match)
                         .toList(),
-                services(meta, Json.each(rule, "backendRefs").filter(ref -> !Json.text(ref, "weight").equals("0"))),
+                services(
+                        meta,
+                        Json.each(rule, "backendRefs")
+                                .filter(ref -> !Json.text(ref, "weight").equals("0"))),
                 Json.each(rule, "backendRefs")
                         .filter(ref -> !is(ref, "", "Service"))
                         .map(ref -> Json.text(ref, "kind") + " " + target(meta, ref))

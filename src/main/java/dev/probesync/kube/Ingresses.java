@@ -21,8 +21,12 @@ import tools.jackson.databind.JsonNode;
 
 /** Reads Ingresses, in both the v1 and the v1beta1 shape, with their events and BackendConfigs. */
 final class Ingresses {
-    private static final Set<String> ANNOTATIONS =
-            Set.of(Names.INGRESS_CLASS, Names.ALLOW_HTTP, Names.FRONTEND_CONFIG, Names.BACKEND_CONFIG, Names.BETA_BACKEND_CONFIG);
+    private static final Set<String> ANNOTATIONS = Set.of(
+            Names.INGRESS_CLASS,
+            Names.ALLOW_HTTP,
+            Names.FRONTEND_CONFIG,
+            Names.BACKEND_CONFIG,
+            Names.BETA_BACKEND_CONFIG);
 
     private Ingresses() {}
 

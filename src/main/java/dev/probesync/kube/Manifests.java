@@ -1,6 +1,4 @@
 package dev.probesync.kube;
-import dev.probesync.model.Service;
-import dev.probesync.model.Pod;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
@@ -8,8 +6,10 @@ import static java.util.Objects.requireNonNullElse;
 import dev.probesync.model.Failure;
 import dev.probesync.model.Meta;
 import dev.probesync.model.NotExamined;
+import dev.probesync.model.Pod;
 import dev.probesync.model.Ref;
 import dev.probesync.model.Resource;
+import dev.probesync.model.Service;
 import dev.probesync.model.Text;
 import dev.probesync.model.Workload;
 import java.io.InputStream;
@@ -81,7 +81,9 @@ public final class Manifests implements ObjectSource {
             }
             ObjectNode earlier = documents.put(id, json);
             if (earlier != null && !earlier.equals(json)) {
-notExamined.add(new NotExamined("%s %s at %s".formatted(id.kind().kind(), id.ref(), Json.source(earlier)), "A later object of that name replaces it. Check each environment by itself."));
+                notExamined.add(new NotExamined(
+                        "%s %s at %s".formatted(id.kind().kind(), id.ref(), Json.source(earlier)),
+                        "A later object of that name replaces it. Check each environment by itself."));
                 warnings.accept(Text.plain(
                         "%s: %s %s replaces the one at %s. If it is a kustomize patch, read the output of kustomize build instead."
                                 .formatted(Json.source(json), id.kind().kind(), id.ref(), Json.source(earlier))));
@@ -89,24 +91,27 @@ notExamined.add(new NotExamined("%s %s at %s".formatted(id.kind().kind(), id.ref
         }
         requireSomeInScope();
         int order = 0;
-Set<Pod> idle = new HashSet<>();
+        Set<Pod> idle = new HashSet<>();
         for (Map.Entry<Id, ObjectNode> entry : documents.entrySet()) {
             Resource object = read(entry.getKey(), entry.getValue(), order++);
             if (object != null) {
                 store.put(object.getClass(), object.ref(), object);
- }
- if (object instanceof Pod template && Json.text(entry.getValue().path("spec"), "replicas").equals("0")) {
-   idle.add(template);
- }
- }
- // With no replicas a workload is judged all the same, for an autoscaler may start it, unless another one serves.
- for (Pod template : idle) {
-   List<Service> services = store.servicesOf(template);
-   if (!services.isEmpty() && services.stream().noneMatch(service -> idle.containsAll(store.podsOf(service)))) {
-     store.put(Pod.class, template.ref(), null);
-   }
- }
-}
+            }
+            if (object instanceof Pod template
+                    && Json.text(entry.getValue().path("spec"), "replicas").equals("0")) {
+                idle.add(template);
+            }
+        }
+        // With no replicas a workload is judged all the same, for an autoscaler may start it, unless another one
+        // serves.
+        for (Pod template : idle) {
+            List<Service> services = store.servicesOf(template);
+            if (!services.isEmpty()
+                    && services.stream().noneMatch(service -> idle.containsAll(store.podsOf(service)))) {
+                store.put(Pod.class, template.ref(), null);
+            }
+        }
+    }
 
     private List<Document> known(List<Document> all) {
         Set<String> patches = new HashSet<>();

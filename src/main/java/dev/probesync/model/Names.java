@@ -12,7 +12,7 @@ public final class Names {
     public static final String APP_PROTOCOLS = "cloud.google.com/app-protocols";
     public static final String INGRESS_CLASS = "kubernetes.io/ingress.class";
     public static final String ALLOW_HTTP = "kubernetes.io/ingress.allow-http";
-public static final String FRONTEND_CONFIG = "networking.gke.io/v1beta1.FrontendConfig";
+    public static final String FRONTEND_CONFIG = "networking.gke.io/v1beta1.FrontendConfig";
     public static final String TRANSPARENT_CHECKER = "networking.gke.io/transparent-health-checker";
 
     public static final String MANAGER = "probesync";

@@ -110,26 +110,34 @@ class CasesTest {
     void aProbeOnAnotherPortDoesNotVouchForAnUndeclaredTargetPort() {
         String wrong = text("wrong-target-port");
 
-        assertThat(outcome(Cli.report(wrong.replaceFirst(" +ports:\\n +- \\{containerPort: 3000}\\n", "")))).isEqualTo("Drifted ManagementPort +TargetPortClosed");
-        assertThat(outcome(Cli.report(wrong.replace("{containerPort", "{name: management, containerPort")))).isEqualTo("Drifted ManagementPort +TargetPortClosed");
+        assertThat(outcome(Cli.report(wrong.replaceFirst(" +ports:\\n +- \\{containerPort: 3000}\\n", ""))))
+                .isEqualTo("Drifted ManagementPort +TargetPortClosed");
+        assertThat(outcome(Cli.report(wrong.replace("{containerPort", "{name: management, containerPort"))))
+                .isEqualTo("Drifted ManagementPort +TargetPortClosed");
     }
 
     @Test
     void aWorkloadWithoutReplicasDoesNotSpeakBesideOneThatServes() {
-        String blue = "---\n{apiVersion: apps/v1, kind: Deployment, metadata: {name: blue, namespace: shop}, spec: {replicas: 0, template: {metadata: {labels: {app: web}},"
-                + " spec: {containers: [{name: web, ports: [{containerPort: 81}], readinessProbe: {httpGet: {port: 81}}}]}}}}\n";
+        String blue =
+                "---\n{apiVersion: apps/v1, kind: Deployment, metadata: {name: blue, namespace: shop}, spec: {replicas: 0, template: {metadata: {labels: {app: web}},"
+                        + " spec: {containers: [{name: web, ports: [{containerPort: 81}], readinessProbe: {httpGet: {port: 81}}}]}}}}\n";
 
         assertThat(outcome(Cli.report(text("folder-refused") + blue))).isEqualTo("InSync Matches");
     }
 
     @Test
     void explainNamesAnotherBackendThatStopsTheIngress() {
-        String stopped = text("folder-refused").replace("  defaultBackend:", "  rules: [{http: {paths: [{path: /api, pathType: Prefix, backend: {service: {name: web, port: {number: 81}}}}]}}]\n  defaultBackend:");
+        String stopped = text("folder-refused")
+                .replace(
+                        "  defaultBackend:",
+                        "  rules: [{http: {paths: [{path: /api, pathType: Prefix, backend: {service: {name: web, port: {number: 81}}}}]}}]\n  defaultBackend:");
 
-        assertThat(outcome(new Cli().stdin(stopped).run("explain", "https://shop.example/", "-f", "-", "-o", "json"))).isEqualTo("InSync Matches +IngressStalled");
+        assertThat(outcome(new Cli().stdin(stopped).run("explain", "https://shop.example/", "-f", "-", "-o", "json")))
+                .isEqualTo("InSync Matches +IngressStalled");
     }
 
-    @Test void anAcceptedReasonIsStillPrintedAndFailsNothing() {
+    @Test
+    void anAcceptedReasonIsStillPrintedAndFailsNothing() {
         String accepted = text("wrong-target-port")
                 .replace(
                         "annotations: {cloud.google.com/neg",

@@ -71,10 +71,20 @@ final class Advice {
                     "Make sure that the container listens on the pod's address, not only on localhost, and answers %s within %d s."
                             .formatted(check.type(), check.timings().timeout()));
         }
-        if (failed.status() >= 500 && check.equals(s.live()) && s.desired().flatMap(DesiredCheck::probe).filter(probe -> !probe.extraHeaders().isEmpty()).isEmpty()) {
- return new Diagnosis(Reason.CHECK_FAILING, cause, "Read why in the logs: kubectl -n %s logs %s".formatted(failed.pod().ref().namespace(), failed.pod().name()));
-}
-cause += " The kubelet takes any status below 400; the load balancer takes only 200 and follows no redirect.";
+        if (failed.status() >= 500
+                && check.equals(s.live())
+                && s.desired()
+                        .flatMap(DesiredCheck::probe)
+                        .filter(probe -> !probe.extraHeaders().isEmpty())
+                        .isEmpty()) {
+            return new Diagnosis(
+                    Reason.CHECK_FAILING,
+                    cause,
+                    "Read why in the logs: kubectl -n %s logs %s"
+                            .formatted(
+                                    failed.pod().ref().namespace(), failed.pod().name()));
+        }
+        cause += " The kubelet takes any status below 400; the load balancer takes only 200 and follows no redirect.";
         Container container = s.desired().flatMap(DesiredCheck::container).orElse(null);
         Probe probe = container == null ? null : container.readiness();
         if (probe != null && !probe.extraHeaders().isEmpty()) {

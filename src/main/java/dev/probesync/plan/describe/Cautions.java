@@ -1,17 +1,14 @@
 package dev.probesync.plan.describe;
-import dev.probesync.model.Pod;
-import dev.probesync.model.Cluster;
-import dev.probesync.plan.observe.Settings;
-import java.util.stream.Collectors;
-import dev.probesync.plan.lint.IngressSyncErrors;
-import dev.probesync.model.Probe;
 
 import dev.probesync.model.Backend;
+import dev.probesync.model.Cluster;
 import dev.probesync.model.Diagnosis;
 import dev.probesync.model.Gateway;
 import dev.probesync.model.HttpRoute;
 import dev.probesync.model.Names;
+import dev.probesync.model.Pod;
 import dev.probesync.model.PortRef;
+import dev.probesync.model.Probe;
 import dev.probesync.model.Reason;
 import dev.probesync.model.Ref;
 import dev.probesync.model.Service;
@@ -19,7 +16,9 @@ import dev.probesync.model.State;
 import dev.probesync.model.Text;
 import dev.probesync.model.Typos;
 import dev.probesync.plan.lint.Fixes;
+import dev.probesync.plan.lint.IngressSyncErrors;
 import dev.probesync.plan.lint.ServiceLints;
+import dev.probesync.plan.observe.Settings;
 import dev.probesync.plan.observe.Snapshot;
 import dev.probesync.plan.resolve.ConfigObjects;
 import dev.probesync.plan.resolve.Frontends;
@@ -30,6 +29,7 @@ import java.util.EnumSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** What is likely to be wrong with a backend, but depends on something that probesync cannot see. */
@@ -62,7 +62,8 @@ final class Cautions {
         boolean fine = result.state() != State.BLOCKED;
         for (Diagnosis caution : Stream.of(
                         Optional.of(result.diagnosis()).filter(why -> fine && why.reason() == Reason.PINNED_BY_USER),
-                        cautions.stalled().filter(_ -> description.state().settled()), cautions.negAssumed(),
+                        cautions.stalled().filter(_ -> description.state().settled()),
+                        cautions.negAssumed(),
                         cautions.runTimeLabels(),
                         cautions.checkPortUndeclared().filter(_ -> fine),
                         cautions.targetPortUndeclared().filter(_ -> fine),
@@ -81,16 +82,27 @@ final class Cautions {
                 .map(HttpRoute.Parent::gateway)
                 .toList();
         Cluster cluster = snapshot.cluster();
-        if (!snapshot.files() || !backend.gateway() || gateways.stream().anyMatch(ref -> cluster.get(Gateway.class, ref) != null)) {
+        if (!snapshot.files()
+                || !backend.gateway()
+                || gateways.stream().anyMatch(ref -> cluster.get(Gateway.class, ref) != null)) {
             return Optional.empty();
         }
         String absent = "Gateway " + gateways.getFirst() + " is not in the input.";
         Diagnosis why = description.diagnosis();
         // A HealthCheckPolicy shows that the Gateway is GKE's.
-        boolean stands = description.state().settled() || UNDER_ANY_GATEWAY.contains(why.reason()) || ConfigObjects.of(cluster, backend).isPresent();
-        return Optional.of(stands
-                ? description.caution(new Diagnosis(Reason.NOT_IN_INPUT, absent + " It is taken to be GKE's, and to admit the route.", "Add its manifest. If it is in another namespace, name that in parentRefs."))
-                : Description.uncertain(new Diagnosis(Reason.NOT_IN_INPUT, "%s If it is GKE's, this is %s: %s".formatted(absent, description.state(), why.cause()), why.fix())));
+        boolean stands = description.state().settled()
+                || UNDER_ANY_GATEWAY.contains(why.reason())
+                || ConfigObjects.of(cluster, backend).isPresent();
+        return Optional.of(
+                stands
+                        ? description.caution(new Diagnosis(
+                                Reason.NOT_IN_INPUT,
+                                absent + " It is taken to be GKE's, and to admit the route.",
+                                "Add its manifest. If it is in another namespace, name that in parentRefs."))
+                        : Description.uncertain(new Diagnosis(
+                                Reason.NOT_IN_INPUT,
+                                "%s If it is GKE's, this is %s: %s".formatted(absent, description.state(), why.cause()),
+                                why.fix())));
     }
 
     private Optional<Description> negAssumedAbsent(Description description) {
@@ -146,23 +158,41 @@ final class Cautions {
 
     private Optional<Diagnosis> targetPortUndeclared() {
         PortRef target = backend.port().target();
-        boolean elsewhere = snapshot.files() && target.name() == null && !backend.pods().isEmpty() && backend.pods().stream().map(Cautions::mentioned).allMatch(ports -> !ports.isEmpty() && !ports.contains(target.number()));
-        return Optional.of(new Diagnosis(Reason.TARGET_PORT_CLOSED,
-                        "The Service's targetPort is %s, and the containers declare and probe only other ports. If nothing listens there, a check on another port is green while every request fails.".formatted(target),
+        boolean elsewhere = snapshot.files()
+                && target.name() == null
+                && !backend.pods().isEmpty()
+                && backend.pods().stream()
+                        .map(Cautions::mentioned)
+                        .allMatch(ports -> !ports.isEmpty() && !ports.contains(target.number()));
+        return Optional.of(new Diagnosis(
+                        Reason.TARGET_PORT_CLOSED,
+                        "The Service's targetPort is %s, and the containers declare and probe only other ports. If nothing listens there, a check on another port is green while every request fails."
+                                .formatted(target),
                         "Set targetPort to the port that serves, or declare this one."))
                 .filter(_ -> elsewhere);
     }
 
     /** A container that mentions no port may serve any. */
     private static Set<Integer> mentioned(Pod pod) {
-        List<List<Integer>> ports = pod.containers().stream().map(c -> Stream.concat(c.ports().stream(), Stream.concat(Stream.ofNullable(c.readiness()), c.others().stream()).map(Probe::port))
-                .flatMap(port -> Stream.ofNullable(c.resolve(port))).filter(port -> port > 0).toList()).toList();
-        return ports.contains(List.<Integer>of()) ? Set.of() : ports.stream().flatMap(List::stream).collect(Collectors.toSet());
+        List<List<Integer>> ports = pod.containers().stream()
+                .map(c -> Stream.concat(
+                                c.ports().stream(),
+                                Stream.concat(Stream.ofNullable(c.readiness()), c.others().stream())
+                                        .map(Probe::port))
+                        .flatMap(port -> Stream.ofNullable(c.resolve(port)))
+                        .filter(port -> port > 0)
+                        .toList())
+                .toList();
+        return ports.contains(List.<Integer>of())
+                ? Set.of()
+                : ports.stream().flatMap(List::stream).collect(Collectors.toSet());
     }
 
     /** Whoever asks about one backend does not see the row of the other, which stops them both. */
     private Optional<Diagnosis> stalled() {
-        return snapshot.settings().task() == Settings.Task.EXPLAIN ? IngressSyncErrors.of(snapshot, backend) : Optional.empty();
+        return snapshot.settings().task() == Settings.Task.EXPLAIN
+                ? IngressSyncErrors.of(snapshot, backend)
+                : Optional.empty();
     }
 
     /** In a cluster the pods are asked instead. A mesh adds its own ports to them later. */

@@ -1,12 +1,10 @@
 package dev.probesync.plan.describe;
-import dev.probesync.plan.select.Obstacle;
-import dev.probesync.plan.select.Reachability;
-import dev.probesync.model.Balancer;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.probesync.model.Backend;
+import dev.probesync.model.Balancer;
 import dev.probesync.model.Container;
 import dev.probesync.model.Diagnosis;
 import dev.probesync.model.EndpointHealth;
@@ -20,6 +18,8 @@ import dev.probesync.plan.desired.ProbeTranslator;
 import dev.probesync.plan.lint.Fixes;
 import dev.probesync.plan.lint.ServiceLints;
 import dev.probesync.plan.select.BackendState;
+import dev.probesync.plan.select.Obstacle;
+import dev.probesync.plan.select.Reachability;
 import dev.probesync.plan.select.Survey;
 import java.time.Duration;
 import java.util.List;
@@ -37,7 +37,9 @@ record EndpointsDiagnosis(Survey survey) {
         }
         Pod pod = s.pods().getFirst();
         Integer port = s.backend().podPort(s.live(), pod);
-        if (port != null && answers.reached().values().stream().allMatch(answer -> answer.outcome() == ProbeResult.Outcome.REFUSED)) {
+        if (port != null
+                && answers.reached().values().stream()
+                        .allMatch(answer -> answer.outcome() == ProbeResult.Outcome.REFUSED)) {
             return Optional.of(Description.blocked(refused(s.backend(), pod, port)));
         }
         boolean onlyHttp1 = s.live().type() == Protocol.HTTP2
@@ -92,11 +94,16 @@ record EndpointsDiagnosis(Survey survey) {
                                 .isPresent())
                 .toList();
         if (failing.isEmpty()) {
- // A global load balancer sends requests from the ranges that it sends checks from.
- boolean checksOtherPort = s.live().port() != null && s.backend().balancer() == Balancer.GLOBAL;
- return (checksOtherPort ? Reachability.networkPolicy(s, s.live().on(s.backend().protocol(), null)) : Optional.<Obstacle>empty())
-   .map(obstacle -> fine.caution(FailureDiagnosis.of(obstacle, s).and("The check is on another port, but requests come to this one from the same ranges."))).orElse(fine);
-}
+            // A global load balancer sends requests from the ranges that it sends checks from.
+            boolean checksOtherPort = s.live().port() != null && s.backend().balancer() == Balancer.GLOBAL;
+            return (checksOtherPort
+                            ? Reachability.networkPolicy(
+                                    s, s.live().on(s.backend().protocol(), null))
+                            : Optional.<Obstacle>empty())
+                    .map(obstacle -> fine.caution(FailureDiagnosis.of(obstacle, s)
+                            .and("The check is on another port, but requests come to this one from the same ranges.")))
+                    .orElse(fine);
+        }
         Diagnosis why = new Diagnosis(
                 Reason.CHECK_FAILING,
                 "%d of %d ready pods fail %s%s."

@@ -47,7 +47,7 @@ public final class Findings {
                                         .isEmpty())
                         .flatMap(DesiredCheck::check);
         Reason reason = description.diagnosis().reason();
-boolean nothingServes = !description.state().settled()
+        boolean nothingServes = !description.state().settled()
                 && (NOTHING_SERVES.contains(reason) || (snapshot.files() && reason == Reason.NETWORK_POLICY_BLOCKS))
                 && (state.pods().isEmpty() || state.health() != Health.HEALTHY);
         return finding(
@@ -63,7 +63,12 @@ boolean nothingServes = !description.state().settled()
                         asked ? state.liveResults() : ProbeResults.NONE,
                         desired.map(explain ? state::ask : state::asked).orElse(ProbeResults.NONE),
                         ConfigObjects.of(snapshot.cluster(), backend).orElse(null),
-                        state.desired().flatMap(DesiredCheck::container).or(() -> backend.pods().stream().findFirst().flatMap(pod -> ProbeTranslator.servingContainer(backend, pod))).orElse(null),
+                        state.desired()
+                                .flatMap(DesiredCheck::container)
+                                .or(() -> backend.pods().stream()
+                                        .findFirst()
+                                        .flatMap(pod -> ProbeTranslator.servingContainer(backend, pod)))
+                                .orElse(null),
                         explain ? Details.of(state) : Detail.NONE));
     }
 

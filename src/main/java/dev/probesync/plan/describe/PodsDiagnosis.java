@@ -150,7 +150,12 @@ final class PodsDiagnosis {
     private Description withoutPods(Workload workload) {
         Pod.Owner owner = workload.template().owner();
         if (workload.replicas() == 0) {
-            return Description.of(State.SKIPPED, new Diagnosis(Reason.NO_PODS, owner + " is scaled to zero, so requests for it fail.", "If it should serve, scale it up."));
+            return Description.of(
+                    State.SKIPPED,
+                    new Diagnosis(
+                            Reason.NO_PODS,
+                            owner + " is scaled to zero, so requests for it fail.",
+                            "If it should serve, scale it up."));
         }
         Diagnosis why = new Diagnosis(
                 Reason.NO_PODS,

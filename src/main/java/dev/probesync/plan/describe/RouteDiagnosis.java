@@ -19,7 +19,11 @@ public final class RouteDiagnosis {
         if (hits.isEmpty()) {
             return List.of(Text.plain(UrlMap.naming(ingresses, routes, request.host())
                     .findFirst()
-                    .map(frontend -> frontend instanceof Ingress ingress ? name(ingress) + " has that host, but " + (ingress.balancer() == null ? "is not served by GKE, so probesync cannot follow it." : "takes only https, since " + Names.ALLOW_HTTP + " is false.")
+                    .map(frontend -> frontend instanceof Ingress ingress
+                            ? name(ingress) + " has that host, but "
+                                    + (ingress.balancer() == null
+                                            ? "is not served by GKE, so probesync cannot follow it."
+                                            : "takes only https, since " + Names.ALLOW_HTTP + " is false.")
                             : "%s has that host, but no rule takes %s over %s on port %d through a single-cluster Gateway of GKE's."
                                     .formatted(name(frontend), request.path(), request.scheme(), request.port()))
                     .orElse("No GKE Ingress or HTTPRoute in the namespaces that were read takes %s%s."
@@ -53,7 +57,8 @@ public final class RouteDiagnosis {
                         hit.backends().stream().map(backend -> backend.service() + ":" + backend.port()),
                         hit.others().stream())
                 .collect(Collectors.joining(" and "));
-        return rule + (backends.isEmpty() ? ", which sends requests to no Service." : ", which leads to " + backends + ".");
+        return rule
+                + (backends.isEmpty() ? ", which sends requests to no Service." : ", which leads to " + backends + ".");
     }
 
     private static String name(Resource frontend) {

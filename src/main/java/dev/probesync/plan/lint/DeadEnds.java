@@ -78,7 +78,8 @@ public final class DeadEnds {
             return new Diagnosis(
                     Reason.SERVICE_PORT_MISSING,
                     "%s names port %s, which Service %s does not have. %s".formatted(frontend, use.port(), ref, effect),
-                    "Name one of the Service's own ports, not a container port: " + (ports.isEmpty() ? "it has none over TCP" : ports) + ".");
+                    "Name one of the Service's own ports, not a container port: "
+                            + (ports.isEmpty() ? "it has none over TCP" : ports) + ".");
         }
         return snapshot.files()
                 ? new Diagnosis(

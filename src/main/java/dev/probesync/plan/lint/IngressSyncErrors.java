@@ -1,5 +1,4 @@
 package dev.probesync.plan.lint;
-import dev.probesync.model.State;
 
 import dev.probesync.model.Backend;
 import dev.probesync.model.Diagnosis;
@@ -8,6 +7,7 @@ import dev.probesync.model.Ingress;
 import dev.probesync.model.IngressEvent;
 import dev.probesync.model.PortOf;
 import dev.probesync.model.Reason;
+import dev.probesync.model.State;
 import dev.probesync.model.Text;
 import dev.probesync.plan.observe.Snapshot;
 import dev.probesync.plan.resolve.Backends;
@@ -63,7 +63,8 @@ public final class IngressSyncErrors {
                 .distinct()
                 .flatMap(ref -> Stream.concat(
                         DeadEnds.of(snapshot, ref).stream()
-                                .filter(end -> end.state() == State.BLOCKED && end.frontends().contains(ingress))
+                                .filter(end -> end.state() == State.BLOCKED
+                                        && end.frontends().contains(ingress))
                                 .map(Finding::diagnosis),
                         Backends.of(snapshot, ref).stream()
                                 .filter(other -> other.frontends().contains(ingress))
@@ -83,7 +84,8 @@ public final class IngressSyncErrors {
     private static Optional<Diagnosis> inObjects(Snapshot snapshot, Backend own, Backend other) {
         // Our write to this very port is the cure for a fault in a block of ours.
         boolean samePort = other.ref().equals(own.ref()) && other.port().equals(own.port());
-        boolean refused = other.healthCheck() == null && other.backendService() == null
+        boolean refused = other.healthCheck() == null
+                && other.backendService() == null
                 && !GkeDefaults.declared(snapshot.cluster(), other).timings().valid();
         return ServiceLints.of(snapshot, other)
                 .filter(fault -> fault.effect() == Fault.Effect.STOPS_INGRESS && !(fault.curable() && samePort))

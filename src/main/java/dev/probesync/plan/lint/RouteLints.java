@@ -46,10 +46,12 @@ public final class RouteLints {
             case NO_SUCH_LISTENER ->
                 because.apply(
                         "it has no listener for HTTPRoutes with the sectionName and port that the route asks for.",
-                        listeners.isEmpty() ? "Add a listener whose allowedRoutes.kinds has HTTPRoute." : "Name one of its listeners in parentRefs: %s."
-                                .formatted(listeners.stream()
-                                        .map(l -> l.name() + " (" + l.port() + ")")
-                                        .collect(Collectors.joining(", "))));
+                        listeners.isEmpty()
+                                ? "Add a listener whose allowedRoutes.kinds has HTTPRoute."
+                                : "Name one of its listeners in parentRefs: %s."
+                                        .formatted(listeners.stream()
+                                                .map(l -> l.name() + " (" + l.port() + ")")
+                                                .collect(Collectors.joining(", "))));
             case NAMESPACE_NOT_ALLOWED ->
                 because.apply(
                         "no listener admits routes from namespace %s."

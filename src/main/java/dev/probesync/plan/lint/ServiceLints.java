@@ -1,5 +1,5 @@
 package dev.probesync.plan.lint;
-import java.util.regex.Pattern;
+
 import static java.util.Objects.requireNonNullElse;
 
 import dev.probesync.model.Backend;
@@ -22,6 +22,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** The mistakes that people make in the Services behind an Ingress. One rule each. */
@@ -29,7 +30,8 @@ public record ServiceLints(Snapshot snapshot, Backend backend) {
     public static final String ADD_NEG = "Annotate the Service with " + Names.NEG + ": '{\"ingress\": true}'.";
 
     /** A port of such a name is not the one that serves, even if it is the only one declared. */
-    private static final Pattern MANAGEMENT = Pattern.compile("manage|mgmt|admin|actuator|metric|monitor|health|probe|status");
+    private static final Pattern MANAGEMENT =
+            Pattern.compile("manage|mgmt|admin|actuator|metric|monitor|health|probe|status");
 
     public static Optional<Fault> of(Snapshot snapshot, Backend backend) {
         ServiceLints lints = new ServiceLints(snapshot, backend);
@@ -51,7 +53,12 @@ public record ServiceLints(Snapshot snapshot, Backend backend) {
         return backend.pods().stream()
                 .filter(pod -> snapshot.files() && backend.port().target().name() == null && undeclared(pod, target))
                 .flatMap(pod -> pod.containers().stream()
-                        .filter(c -> !c.meshProxy() && c.ports().size() == 1 && !MANAGEMENT.matcher(requireNonNullElse(c.ports().getFirst().name(), "")).find())
+                        .filter(c -> !c.meshProxy()
+                                && c.ports().size() == 1
+                                && !MANAGEMENT
+                                        .matcher(requireNonNullElse(
+                                                c.ports().getFirst().name(), ""))
+                                        .find())
                         .flatMap(c -> Stream.ofNullable(c.readiness())
                                 .map(probe -> c.resolve(probe.port()))
                                 .filter(port -> port != null && c.declares(port))

@@ -1,5 +1,4 @@
 package dev.probesync.plan.resolve;
-import java.util.regex.Pattern;
 
 import dev.probesync.model.Cluster;
 import dev.probesync.model.Pod;
@@ -13,6 +12,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.ToLongFunction;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** Which pods a Service selects, and which it was probably meant to. */
@@ -31,13 +31,15 @@ public final class Selectors {
                 .stream()
                 .filter(pod -> matchesTheRest(service, pod))
                 .toList();
-        return nearest(service, partly.stream()).or(() -> partly.stream().findFirst()).stream().toList();
+        return nearest(service, partly.stream()).or(() -> partly.stream().findFirst()).stream()
+                .toList();
     }
 
     private static boolean matchesTheRest(Service service, Pod pod) {
         Map<String, String> absent = absent(service, pod);
-        boolean ownPod = absent.getOrDefault("statefulset.kubernetes.io/pod-name", "").matches(Pattern.quote(pod.owner().name()) + "-[0-9]+");
-boolean rest = (ownPod || absent.size() < service.selector().size())
+        boolean ownPod = absent.getOrDefault("statefulset.kubernetes.io/pod-name", "")
+                .matches(Pattern.quote(pod.owner().name()) + "-[0-9]+");
+        boolean rest = (ownPod || absent.size() < service.selector().size())
                 && service.selector().entrySet().stream()
                         .allMatch(label -> absent.containsKey(label.getKey())
                                 || pod.labels().entrySet().contains(label));

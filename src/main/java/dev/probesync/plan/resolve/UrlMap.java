@@ -63,7 +63,9 @@ public final class UrlMap {
         List<Hit> atAddress = new ArrayList<>();
         List<Hit> all = new ArrayList<>();
         ingresses.stream()
-                .filter(ingress -> ingress.balancer() != null || ingress.misclassed()).filter(ingress -> request.scheme().equals("https") || !"false".equalsIgnoreCase(ingress.annotations().get(Names.ALLOW_HTTP)))
+                .filter(ingress -> ingress.balancer() != null || ingress.misclassed())
+                .filter(ingress -> request.scheme().equals("https")
+                        || !"false".equalsIgnoreCase(ingress.annotations().get(Names.ALLOW_HTTP)))
                 .forEach(ingress -> (ingress.addresses().contains(request.host()) ? atAddress : all)
                         .add(through(ingress, request)));
         List<Hit> named = new ArrayList<>(

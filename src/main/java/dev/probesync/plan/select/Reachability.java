@@ -35,23 +35,36 @@ public final class Reachability {
         for (Pod pod : state.snapshot().files() ? List.<Pod>of() : state.pods()) {
             Integer port = backend.podPort(check, pod);
             if (port != null) {
-                int probed = backend.neg() ? port : requireNonNullElse(check.port(), requireNonNullElse(backend.port().nodePort(), port));
+                int probed = backend.neg()
+                        ? port
+                        : requireNonNullElse(
+                                check.port(), requireNonNullElse(backend.port().nodePort(), port));
                 endpoints.computeIfAbsent(probed, _ -> new TreeSet<>()).add(pod.endpoint());
             }
         }
-        return networkPolicy(state, check).or(() -> endpoints.entrySet().stream().flatMap(at -> firewall(state, at.getKey(), at.getValue()).stream()).findFirst());
+        return networkPolicy(state, check)
+                .or(() -> endpoints.entrySet().stream()
+                        .flatMap(at -> firewall(state, at.getKey(), at.getValue()).stream())
+                        .findFirst());
     }
 
     public static Optional<Obstacle> networkPolicy(BackendState state, Check check) {
         Backend backend = state.backend();
         // Otherwise the pod sees a node as the source, so Google's ranges do not matter to a NetworkPolicy.
         boolean seesProbers = backend.neg() || backend.service().localTraffic();
-        List<NetworkPolicy> policies = state.snapshot().cluster().inNamespace(NetworkPolicy.class, backend.ref().namespace());
+        List<NetworkPolicy> policies = state.snapshot()
+                .cluster()
+                .inNamespace(NetworkPolicy.class, backend.ref().namespace());
         for (Pod pod : seesProbers ? state.pods() : List.<Pod>of()) {
             Integer port = backend.podPort(check, pod);
-            List<NetworkPolicy> isolating = policies.stream().filter(p -> p.pods().matches(pod.labels())).toList();
-            if (port != null && !isolating.isEmpty() && isolating.stream().flatMap(p -> p.rules().stream()).noneMatch(rule -> admits(rule, pod, port))) {
-                return Optional.of(new Obstacle(Obstacle.Kind.NETWORK_POLICY, port, isolating.getFirst().name()));
+            List<NetworkPolicy> isolating = policies.stream()
+                    .filter(p -> p.pods().matches(pod.labels()))
+                    .toList();
+            if (port != null
+                    && !isolating.isEmpty()
+                    && isolating.stream().flatMap(p -> p.rules().stream()).noneMatch(rule -> admits(rule, pod, port))) {
+                return Optional.of(new Obstacle(
+                        Obstacle.Kind.NETWORK_POLICY, port, isolating.getFirst().name()));
             }
         }
         return Optional.empty();
