@@ -1,4 +1,5 @@
 package dev.probesync.sync;
+import dev.probesync.model.HealthCheck;
 
 import dev.probesync.model.BackendService;
 import dev.probesync.model.Check;
@@ -172,6 +173,11 @@ final class Observations implements Evidence {
     @Override
     public Duration unhealthyFor(BackendService backendService, String address) {
         return cache.unhealthyFor(backendService.id(), address, observer.now());
+    }
+
+    @Override
+    public Instant liveSince(HealthCheck check) {
+        return cache.liveSince(check, observer.now());
     }
 
     @Override

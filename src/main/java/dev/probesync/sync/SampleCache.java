@@ -1,4 +1,5 @@
 package dev.probesync.sync;
+import dev.probesync.model.HealthCheck;
 
 import dev.probesync.model.Check;
 import dev.probesync.model.ComputeId;
@@ -42,7 +43,10 @@ final class SampleCache {
 
     private record Reading(EndpointHealth health, Instant at, Map<String, Instant> unhealthySince) {}
 
-    private final Map<Asked, Sample> samples = new ConcurrentHashMap<>();
+    private record Live(Check check, Instant since) {}
+
+private final Map<ComputeId, Live> checks = new ConcurrentHashMap<>();
+private final Map<Asked, Sample> samples = new ConcurrentHashMap<>();
     private final Map<Failed, Instant> failures = new ConcurrentHashMap<>();
     private final Map<Compared, Comparison> comparisons = new ConcurrentHashMap<>();
     private final Map<ComputeId, Reading> readings = new ConcurrentHashMap<>();
@@ -138,6 +142,10 @@ final class SampleCache {
         });
     }
 
+    Instant liveSince(HealthCheck check, Instant now) {
+        return checks.merge(check.id(), new Live(check.check(), Instant.EPOCH), (last, next) -> last.check().equals(next.check()) ? last : new Live(next.check(), now)).since();
+    }
+
     Optional<EndpointHealth> justRead(ComputeId id, Instant now) {
         return reading(id)
                 .filter(last -> now.isBefore(last.at().plus(HEALTH_LIFE)))
@@ -168,6 +176,7 @@ final class SampleCache {
         failures.values().removeIf(at -> at.plus(FAILURE_LIFE).isBefore(now));
         comparisons.values().removeIf(last -> last.at().plus(COMPARISON_LIFE).isBefore(now));
         readings.keySet().removeIf(exists.negate());
+checks.keySet().removeIf(exists.negate());
         reported.retain(exists);
         unreported.retain(exists);
     }

@@ -397,4 +397,10 @@ record Situation(
     public boolean countsEndpoints() {
         return false;
     }
+
+
+    @Override
+    public Instant liveSince(HealthCheck check) {
+        return Instant.EPOCH;
+    }
 }

@@ -1,4 +1,5 @@
 package dev.probesync.plan.observe;
+import dev.probesync.model.HealthCheck;
 
 import dev.probesync.model.BackendService;
 import dev.probesync.model.Check;
@@ -69,6 +70,9 @@ public interface Evidence {
 
     /** For how long this process has found the endpoint unhealthy, by its own clock. */
     Duration unhealthyFor(BackendService service, String address);
+
+    /** When this process saw the check become what it is, or the epoch if it has never seen it otherwise. */
+    Instant liveSince(HealthCheck check);
 
     Network network();
 

@@ -56,7 +56,7 @@ public record BackendState(
                         && record.incarnation().equals(check.incarnation()))
                 .findFirst();
         Delivery delivery = Delivery.of(snapshot, backend, siblings, stored.flatMap(CheckHistory::write));
-        CheckHistory history = Learning.fromObjects(snapshot, backend, delivery, stored);
+        CheckHistory history = Learning.fromObjects(snapshot, backend, delivery, stored, evidence.liveSince(check));
         // A Host that we wrote for an earlier probe is not the user's, and goes with that probe.
         RolloutTarget rollout = RolloutTarget.of(
                 snapshot.cluster(),

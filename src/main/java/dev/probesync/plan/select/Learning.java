@@ -43,13 +43,12 @@ public final class Learning {
 
     /** From the live check and the objects: edits by others, and how far the last write has come. */
     static CheckHistory fromObjects(
-            Snapshot snapshot, Backend backend, Delivery delivery, Optional<CheckHistory> stored) {
+            Snapshot snapshot, Backend backend, Delivery delivery, Optional<CheckHistory> stored, Instant liveSince) {
         HealthCheck check = requireNonNull(backend.healthCheck());
         Check declared = delivery.declared();
         CheckHistory history = stored.orElseGet(() -> CheckHistory.first(
                 check.id().toString(), check.incarnation(), delivery.original(), check.check(), declared));
-        Instant since =
-                history.seen().live().equals(check.check()) ? history.seen().since() : snapshot.now();
+        Instant since = stored.isEmpty() ? liveSince : history.seen().live().equals(check.check()) ? history.seen().since() : snapshot.now();
         history = edits(history, snapshot, backend);
         history = history.withShadow(delivery.shadow(history.shadow()))
                 .with(new Seen(
