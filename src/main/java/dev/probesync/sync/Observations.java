@@ -1,11 +1,11 @@
 package dev.probesync.sync;
-import dev.probesync.model.HealthCheck;
 
 import dev.probesync.model.BackendService;
 import dev.probesync.model.Check;
 import dev.probesync.model.CheckHistory;
 import dev.probesync.model.ComputeId;
 import dev.probesync.model.EndpointHealth;
+import dev.probesync.model.HealthCheck;
 import dev.probesync.model.Pod;
 import dev.probesync.model.ProbeResult;
 import dev.probesync.model.Ref;

@@ -1,9 +1,9 @@
 package dev.probesync.sync;
-import dev.probesync.model.HealthCheck;
 
 import dev.probesync.model.Check;
 import dev.probesync.model.ComputeId;
 import dev.probesync.model.EndpointHealth;
+import dev.probesync.model.HealthCheck;
 import dev.probesync.model.Pod;
 import dev.probesync.model.ProbeResult;
 import dev.probesync.model.Ref;
@@ -45,8 +45,8 @@ final class SampleCache {
 
     private record Live(Check check, Instant since) {}
 
-private final Map<ComputeId, Live> checks = new ConcurrentHashMap<>();
-private final Map<Asked, Sample> samples = new ConcurrentHashMap<>();
+    private final Map<ComputeId, Live> checks = new ConcurrentHashMap<>();
+    private final Map<Asked, Sample> samples = new ConcurrentHashMap<>();
     private final Map<Failed, Instant> failures = new ConcurrentHashMap<>();
     private final Map<Compared, Comparison> comparisons = new ConcurrentHashMap<>();
     private final Map<ComputeId, Reading> readings = new ConcurrentHashMap<>();
@@ -143,7 +143,11 @@ private final Map<Asked, Sample> samples = new ConcurrentHashMap<>();
     }
 
     Instant liveSince(HealthCheck check, Instant now) {
-        return checks.merge(check.id(), new Live(check.check(), Instant.EPOCH), (last, next) -> last.check().equals(next.check()) ? last : new Live(next.check(), now)).since();
+        return checks.merge(
+                        check.id(),
+                        new Live(check.check(), Instant.EPOCH),
+                        (last, next) -> last.check().equals(next.check()) ? last : new Live(next.check(), now))
+                .since();
     }
 
     Optional<EndpointHealth> justRead(ComputeId id, Instant now) {
@@ -176,7 +180,7 @@ private final Map<Asked, Sample> samples = new ConcurrentHashMap<>();
         failures.values().removeIf(at -> at.plus(FAILURE_LIFE).isBefore(now));
         comparisons.values().removeIf(last -> last.at().plus(COMPARISON_LIFE).isBefore(now));
         readings.keySet().removeIf(exists.negate());
-checks.keySet().removeIf(exists.negate());
+        checks.keySet().removeIf(exists.negate());
         reported.retain(exists);
         unreported.retain(exists);
     }

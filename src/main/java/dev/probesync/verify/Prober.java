@@ -134,9 +134,7 @@ public final class Prober {
                 Command.Priority.NORMAL);
         int timeout = check.timings().timeout();
         try {
-            return judge(
-                    pod,
-                    requireNonNull(Uninterruptibles.getUninterruptibly(head.response, extra.plusSeconds(timeout))));
+            return judge(pod, head.await(session, extra.plusSeconds(timeout)));
         } catch (TimeoutException e) {
             return new ProbeResult(pod, ProbeResult.Outcome.SILENT, "give no answer within " + timeout + " s");
         } catch (ExecutionException e) {

@@ -398,7 +398,6 @@ record Situation(
         return false;
     }
 
-
     @Override
     public Instant liveSince(HealthCheck check) {
         return Instant.EPOCH;

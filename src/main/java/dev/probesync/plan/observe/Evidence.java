@@ -1,11 +1,11 @@
 package dev.probesync.plan.observe;
-import dev.probesync.model.HealthCheck;
 
 import dev.probesync.model.BackendService;
 import dev.probesync.model.Check;
 import dev.probesync.model.ComputeId;
 import dev.probesync.model.EndpointHealth;
 import dev.probesync.model.Firewall;
+import dev.probesync.model.HealthCheck;
 import dev.probesync.model.Pod;
 import dev.probesync.model.ProbeResult;
 import dev.probesync.model.Workload;

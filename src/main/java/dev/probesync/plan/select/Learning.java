@@ -48,7 +48,9 @@ public final class Learning {
         Check declared = delivery.declared();
         CheckHistory history = stored.orElseGet(() -> CheckHistory.first(
                 check.id().toString(), check.incarnation(), delivery.original(), check.check(), declared));
-        Instant since = stored.isEmpty() ? liveSince : history.seen().live().equals(check.check()) ? history.seen().since() : snapshot.now();
+        Instant since = stored.isEmpty()
+                ? liveSince
+                : history.seen().live().equals(check.check()) ? history.seen().since() : snapshot.now();
         history = edits(history, snapshot, backend);
         history = history.withShadow(delivery.shadow(history.shadow()))
                 .with(new Seen(
