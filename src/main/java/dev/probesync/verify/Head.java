@@ -54,7 +54,9 @@ final class Head implements AsyncResponseConsumer<HttpResponse> {
     @Override
     public void informationResponse(HttpResponse head, HttpContext context) throws IOException {
         if (++interim > MOST_INTERIM) {
-            throw new IOException("endless interim replies");
+            IOException endless = new IOException("endless interim replies");
+failed(endless);
+throw endless;
         }
     }
 
