@@ -82,7 +82,7 @@ public final class EventRecorder {
                     || last.counted().state() != finding.state()
                     || last.counted().reason() != finding.reason()
                     || last.counted().blind() != finding.facts().blind()) {
-                finding(finding, last == null);
+                finding(finding, last == null && outcome.done().isEmpty());
             }
         }
         replace(outcome.service(), Map.copyOf(now));

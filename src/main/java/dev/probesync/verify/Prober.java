@@ -129,12 +129,14 @@ public final class Prober {
         Head head = new Head();
         session.enqueue(
                 new RequestExecutionCommand(
-                        new BasicClientExchangeHandler<>(new BasicRequestProducer(request, null), head, null),
+                        new BasicClientExchangeHandler<>(new BasicRequestProducer(request, null), head, head.outcome),
                         HttpCoreContext.create()),
                 Command.Priority.NORMAL);
         int timeout = check.timings().timeout();
         try {
-            return judge(pod, head.await(session, extra.plusSeconds(timeout)));
+            return judge(
+                    pod,
+                    requireNonNull(Uninterruptibles.getUninterruptibly(head.response, extra.plusSeconds(timeout))));
         } catch (TimeoutException e) {
             return new ProbeResult(pod, ProbeResult.Outcome.SILENT, "give no answer within " + timeout + " s");
         } catch (ExecutionException e) {

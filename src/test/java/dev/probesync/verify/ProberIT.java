@@ -132,7 +132,13 @@ class ProberIT {
         ENDLESS_BODY(Protocol.HTTP, OK + "\r\n", "x".repeat(65_536), 0, ProbeResult.Outcome.PASS),
         ENDLESS_HEADERS(Protocol.HTTP, OK, "X: y\r\n".repeat(100), 0, ProbeResult.Outcome.BROKEN),
         ENDLESS_LINE(Protocol.HTTP, OK, "x".repeat(4096), 0, ProbeResult.Outcome.BROKEN),
-        ENDLESS_INTERIM_REPLIES(Protocol.HTTP, "", "HTTP/1.1 103 Early Hints\r\n\r\n", 0, ProbeResult.Outcome.BROKEN),
+        HINTS_AND_THEN_ANSWERS(
+                Protocol.HTTP,
+                "HTTP/1.1 103 Early Hints\r\n\r\nHTTP/1.1 200 OK\r\n\r\n",
+                "",
+                0,
+                ProbeResult.Outcome.PASS),
+        ENDLESS_INTERIM_REPLIES(Protocol.HTTP, "", "HTTP/1.1 103 Early Hints\r\n\r\n", 0, ProbeResult.Outcome.SILENT),
         SILENT_IN_TLS(Protocol.HTTPS, "", "", 0, ProbeResult.Outcome.SILENT),
         DRIPS_ITS_HANDSHAKE(Protocol.HTTP2, "\u0016\u0003\u0003@\u0000", "x", 50, ProbeResult.Outcome.SILENT),
         DOES_NOT_SPEAK_TLS(Protocol.HTTPS, "HTTP/1.1 400 Bad Request\r\n\r\n", "", 0, ProbeResult.Outcome.BROKEN);

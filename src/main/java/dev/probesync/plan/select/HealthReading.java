@@ -77,8 +77,13 @@ record HealthReading(BackendState state, List<Pod> pods, EndpointHealth health, 
     /** A failure would have shown by now, or the endpoint's health cannot have come from the check before. */
     private boolean earned(Pod pod) {
         // A node keeps the health that other pods earned until its threshold is reached.
- boolean ownHealth = state.backend().neg() || !state.snapshot().within(pod.meta().created(), timings().toFail().plusSeconds(timings().timeout()));
- return (ownHealth && liveFor(state.settings().timeToConfirm(timings()))) || state.trialOf(state.live())
+        boolean ownHealth = state.backend().neg()
+                || !state.snapshot()
+                        .within(
+                                pod.meta().created(),
+                                timings().toFail().plusSeconds(timings().timeout()));
+        return (ownHealth && liveFor(state.settings().timeToConfirm(timings())))
+                || state.trialOf(state.live())
                         .filter(w -> w.healthy().getOrDefault(pod.revision(), -1) == 0)
                         .filter(w -> foundUnhealthy(w.from(), pod) || failsEarlierCheck(pod))
                         .isPresent();
