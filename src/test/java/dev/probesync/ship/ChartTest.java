@@ -117,7 +117,7 @@ class ChartTest {
 
     private static List<Grant> workloadWrites(List<ObjectNode> objects) {
         return Grant.in(objects).stream()
-                .filter(grant -> grant.group().equals("apps") && !grant.verb().equals("get"))
+                .filter(grant -> grant.group().equals("apps") && !grant.verb().matches("get|list"))
                 .toList();
     }
 
