@@ -50,7 +50,7 @@ resources:
     cpu: 50m
     memory: 256Mi
   limits:
-    memory: 320Mi
+    memory: 384Mi
 
 podLabels: {}
 podAnnotations: {}

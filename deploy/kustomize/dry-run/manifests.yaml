@@ -172,7 +172,7 @@ spec:
             timeoutSeconds: 5
           resources:
             limits:
-              memory: 320Mi
+              memory: 384Mi
             requests:
               cpu: 50m
               memory: 256Mi

@@ -127,7 +127,7 @@ spec:
             - --journal=/var/lib/probesync
           resources:
             limits:
-              memory: 320Mi
+              memory: 384Mi
             requests:
               cpu: 50m
               memory: 256Mi

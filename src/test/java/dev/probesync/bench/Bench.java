@@ -18,7 +18,7 @@ public final class Bench {
      * @param changes samples for the latency
      * @param minutes of pod churn
      * @param runs of each command, of which the median is printed
-     * @param maxRam stands for the container's limit: a size, none, or auto for 320m up to 1,000 backends
+     * @param maxRam stands for the container's limit: a size, none, or auto for 384m up to 1,000 backends
      * @param keep minutes to leave the cluster up afterwards
      */
     record Setup(

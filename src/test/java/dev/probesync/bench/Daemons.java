@@ -26,7 +26,7 @@ final class Daemons {
         command.addAll(List.of(System.getProperty("image.jvmFlags").split(",", -1)));
         String limit = stage.setup.maxRam();
         if (limit.equals("auto") ? stage.setup.backends() <= 1000 : !limit.equals("none")) {
-            command.add("-XX:MaxRAM=" + (limit.equals("auto") ? "320m" : limit));
+            command.add("-XX:MaxRAM=" + (limit.equals("auto") ? "384m" : limit));
         }
         command.addAll(List.of("-jar", Path.of("target", "probesync.jar").toString()));
         jar = stage.jar(command.toArray(String[]::new))
