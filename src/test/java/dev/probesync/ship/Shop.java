@@ -41,12 +41,13 @@ final class Shop {
         Site rolling = site("rolling").probe("/", 8080).answers("8080/");
         Site handover = site("handover").probe("/", 8080).answers("8080/").gateway();
         // With no pods and no workload of its name, only a list of the workloads shows why.
-Site empty = site("empty").probe("/", 8080).answers("8080/");
-List<Site> sites = List.of(web, admin, configured, unreachable, rolling, handover, empty);
+        Site empty = site("empty").probe("/", 8080).answers("8080/");
+        List<Site> sites = List.of(web, admin, configured, unreachable, rolling, handover, empty);
         Site.deployAll(gke, sites);
         sites.forEach(site -> site.workload().backdate(Duration.ofHours(1)));
         gke.store().patch(empty.key(), obj("spec", obj("selector", obj("app", "nothing"))));
-rollouts(rolling); leftovers();
+        rollouts(rolling);
+        leftovers();
     }
 
     private Site site(String name) {
