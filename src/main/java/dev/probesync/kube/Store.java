@@ -89,13 +89,9 @@ public final class Store implements Cluster {
                 .orElse(Set.of());
         return fewest.stream()
                 .map(ref -> requireNonNull(get(Pod.class, ref)))
-                .filter(pod -> selects(service, pod))
+                .filter(service::selects)
                 .sorted(Resource.OLDEST_FIRST)
                 .toList();
-    }
-
-    static boolean selects(Service service, Pod pod) {
-        return pod.labels().entrySet().containsAll(service.selector().entrySet());
     }
 
     @Override

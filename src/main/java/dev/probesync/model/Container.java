@@ -1,6 +1,7 @@
 package dev.probesync.model;
 
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -31,6 +32,11 @@ public record Container(
                 .map(PortRef::number)
                 .findFirst()
                 .orElse(null);
+    }
+
+    /** Its readiness, liveness and startup probes. */
+    public Stream<Probe> probes() {
+        return Stream.concat(Stream.ofNullable(readiness), others.stream());
     }
 
     public boolean meshProxy() {

@@ -36,6 +36,7 @@ public record Service(
         boolean exposesNegs,
         Map<Integer, List<String>> customNegs)
         implements Resource {
+    private static final Pattern SEPARATORS = Pattern.compile("[,\\s]+");
 
     public record Port(
             String name,
@@ -92,6 +93,11 @@ public record Service(
                 .flatMap(BackendConfigAnnotation::names);
     }
 
+    /** A Service without a selector selects no pod. */
+    public boolean selects(Pod pod) {
+        return !selector.isEmpty() && pod.labels().entrySet().containsAll(selector.entrySet());
+    }
+
     public boolean hasNodePorts() {
         return type.equals("NodePort") || type.equals("LoadBalancer");
     }
@@ -107,7 +113,7 @@ public record Service(
     public Set<String> accepted(@Nullable Port port) {
         String names = port == null ? annotations.get(Names.PREFIX + "accept") : setting("accept", port);
         return Stream.ofNullable(names)
-                .flatMap(Pattern.compile("[,\\s]+")::splitAsStream)
+                .flatMap(SEPARATORS::splitAsStream)
                 .filter(name -> !name.isEmpty())
                 .collect(Collectors.toSet());
     }

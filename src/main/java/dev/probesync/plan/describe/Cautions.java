@@ -120,16 +120,17 @@ final class Cautions {
     }
 
     private Optional<Diagnosis> negAssumed() {
-        return Optional.of(new Diagnosis(
+        return new ServiceLints(snapshot, backend).negAssumed()
+                ? Optional.of(new Diagnosis(
                         Reason.NEG_REQUIRED,
                         "GKE will not serve this ClusterIP Service unless the cluster adds the NEG annotation by itself, which it does not on Shared VPC or with network policies.",
                         ServiceLints.ADD_NEG))
-                .filter(_ -> new ServiceLints(snapshot, backend).negAssumed());
+                : Optional.empty();
     }
 
     private Optional<Diagnosis> runTimeLabels() {
         return backend.pods().stream()
-                .filter(pod -> snapshot.files() && !Selectors.selects(backend.service(), pod))
+                .filter(pod -> snapshot.files() && !backend.service().selects(pod))
                 .findFirst()
                 .map(pod -> new Diagnosis(
                         Reason.SELECTOR_MISMATCH,
@@ -164,21 +165,19 @@ final class Cautions {
                 && backend.pods().stream()
                         .map(Cautions::mentioned)
                         .allMatch(ports -> !ports.isEmpty() && !ports.contains(target.number()));
-        return Optional.of(new Diagnosis(
+        return elsewhere
+                ? Optional.of(new Diagnosis(
                         Reason.TARGET_PORT_CLOSED,
                         "The Service's targetPort is %s, and the containers declare and probe only other ports. If nothing listens there, a check on another port is green while every request fails."
                                 .formatted(target),
                         "Set targetPort to the port that serves, or declare this one."))
-                .filter(_ -> elsewhere);
+                : Optional.empty();
     }
 
     /** A container that mentions no port may serve any. */
     private static Set<Integer> mentioned(Pod pod) {
         List<List<Integer>> ports = pod.containers().stream()
-                .map(c -> Stream.concat(
-                                c.ports().stream(),
-                                Stream.concat(Stream.ofNullable(c.readiness()), c.others().stream())
-                                        .map(Probe::port))
+                .map(c -> Stream.concat(c.ports().stream(), c.probes().map(Probe::port))
                         .flatMap(port -> Stream.ofNullable(c.resolve(port)))
                         .filter(port -> port > 0)
                         .toList())
@@ -206,14 +205,15 @@ final class Cautions {
 
     private Optional<Diagnosis> appProtocol() {
         String written = backend.port().appProtocol();
-        return Optional.of(new Diagnosis(
+        return backend.gateway()
+                        && backend.protocol().tls()
+                        && !written.equals(backend.protocol().name())
+                ? Optional.of(new Diagnosis(
                         Reason.APP_PROTOCOLS_INVALID,
                         "appProtocol is %s. GKE documents it only in capitals, and may speak plain HTTP to the port."
                                 .formatted(written),
                         Fixes.speak(backend, backend.protocol().name())))
-                .filter(_ -> backend.gateway()
-                        && backend.protocol().tls()
-                        && !written.equals(backend.protocol().name()));
+                : Optional.empty();
     }
 
     private Optional<Diagnosis> bridge() {

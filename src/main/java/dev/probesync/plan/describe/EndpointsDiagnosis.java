@@ -14,6 +14,7 @@ import dev.probesync.model.ProbeResult;
 import dev.probesync.model.ProbeResults;
 import dev.probesync.model.Protocol;
 import dev.probesync.model.Reason;
+import dev.probesync.model.Ref;
 import dev.probesync.plan.desired.ProbeTranslator;
 import dev.probesync.plan.lint.Fixes;
 import dev.probesync.plan.lint.ServiceLints;
@@ -23,6 +24,7 @@ import dev.probesync.plan.select.Reachability;
 import dev.probesync.plan.select.Survey;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Collectors;
 
@@ -87,9 +89,10 @@ record EndpointsDiagnosis(Survey survey) {
             return empty();
         }
         ProbeResults answers = s.asked(s.live());
+        Map<Ref, ProbeResult> reached = answers.reached();
         List<Pod> failing = s.pods().stream()
                 .filter(pod -> survey.verdict(pod) == Survey.Verdict.UNHEALTHY
-                        || Optional.ofNullable(answers.reached().get(pod.ref()))
+                        || Optional.ofNullable(reached.get(pod.ref()))
                                 .filter(ProbeResult::failsForAll)
                                 .isPresent())
                 .toList();

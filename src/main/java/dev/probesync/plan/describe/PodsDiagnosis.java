@@ -125,7 +125,7 @@ final class PodsDiagnosis {
         Pod.Owner likely =
                 backend.pods().stream().map(Pod::owner).findFirst().orElse(new Pod.Owner("Deployment", service.name()));
         Optional<List<Workload>> workloads = evidence.workload(namespace, likely)
-                .filter(workload -> Selectors.selects(service, workload.template()))
+                .filter(workload -> service.selects(workload.template()))
                 .map(List::of)
                 .or(() -> evidence.workloads(namespace));
         if (workloads.isEmpty()) {
@@ -140,7 +140,7 @@ final class PodsDiagnosis {
                             "Let it list deployments, statefulsets and daemonsets."));
         }
         return workloads.get().stream()
-                .filter(workload -> Selectors.selects(service, workload.template()))
+                .filter(workload -> service.selects(workload.template()))
                 .max(Comparator.comparingInt(Workload::replicas))
                 .map(this::withoutPods)
                 .orElseGet(() -> mismatch(Selectors.nearest(

@@ -81,8 +81,7 @@ public record ServiceLints(Snapshot snapshot, Backend backend) {
                 .filter(c -> !c.meshProxy() || c.declares(port))
                 .allMatch(c -> !c.ports().isEmpty()
                         && !c.declares(port)
-                        && Stream.concat(Stream.ofNullable(c.readiness()), c.others().stream())
-                                .noneMatch(probe -> Objects.equals(c.resolve(probe.port()), port)));
+                        && c.probes().noneMatch(probe -> Objects.equals(c.resolve(probe.port()), port)));
     }
 
     /** Manifests cannot show whether the cluster will add the NEG annotation by itself, as most do. */

@@ -57,11 +57,6 @@ public final class Selectors {
         return absent;
     }
 
-    public static boolean selects(Service service, Pod pod) {
-        return !service.selector().isEmpty()
-                && pod.labels().entrySet().containsAll(service.selector().entrySet());
-    }
-
     /** By its name and its labels. Empty if none has anything in common with the Service. */
     public static Optional<Pod> nearest(Service service, Stream<Pod> pods) {
         ToLongFunction<Pod> score = pod -> (pod.owner().name().equals(service.name()) ? 3 : 0)
